@@ -1,0 +1,78 @@
+//! What can go wrong in `evolve` itself. A fault of the tested application is an outcome, not an error.
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+/// A result with this crate's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why the work could not be done.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// Bad usage or input. Trying again would not help.
+    #[error("{0}")]
+    Input(String),
+    /// The application or the tester did not run. The run is missing data: retried, never scored.
+    #[error("{0}")]
+    Tester(String),
+    /// A file could not be read or written.
+    #[error("{}: {source}", path.display())]
+    Io {
+        /// The file.
+        path: PathBuf,
+        /// What the system said.
+        source: std::io::Error,
+    },
+    /// The user pressed Ctrl-C.
+    #[error("interrupted")]
+    Interrupted,
+}
+
+impl Error {
+    /// An [`Error::Input`].
+    pub fn input(message: impl Display) -> Self {
+        Self::Input(message.to_string())
+    }
+
+    /// An [`Error::Tester`].
+    pub fn tester(message: impl Display) -> Self {
+        Self::Tester(message.to_string())
+    }
+
+    /// An [`Error::Input`] about the contents of a file.
+    pub fn in_file(path: &Path, message: impl Display) -> Self {
+        Self::Input(format!("{}: {message}", path.display()))
+    }
+
+    /// The process's exit status when this error ends it.
+    pub fn exit_status(&self) -> u8 {
+        match self {
+            Self::Input(_) | Self::Io { .. } => 2,
+            Self::Tester(_) => 3,
+            Self::Interrupted => 130,
+        }
+    }
+}
+
+/// Names the file in an I/O error.
+pub trait AtPath<T> {
+    /// Turns the failure into an [`Error::Io`] about `path`.
+    fn at(self, path: &Path) -> Result<T>;
+}
+
+impl<T> AtPath<T> for std::io::Result<T> {
+    fn at(self, path: &Path) -> Result<T> {
+        self.map_err(|source| Error::Io { path: path.to_owned(), source })
+    }
+}
+
+/// The candidate that `word` is most likely a misspelling of.
+pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let word = word.to_lowercase();
+    candidates
+        .into_iter()
+        .map(|name| (strsim::normalized_damerau_levenshtein(&word, &name.to_lowercase()), name))
+        .filter(|(likeness, _)| *likeness >= 0.6)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, name)| name)
+}

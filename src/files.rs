@@ -1,0 +1,79 @@
+//! Reading the user's files and writing ours.
+
+use std::fs::File;
+use std::io::{Read, Write};
+use std::path::Path;
+
+use ron::extensions::Extensions;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use crate::error::{AtPath, Error, Result};
+
+/// One mebibyte, the unit of file size limits.
+pub const MIB: u64 = 1 << 20;
+
+/// Reads a text file of at most `limit` bytes: UTF-8, or what its byte-order mark says.
+pub fn read_text(path: &Path, limit: u64) -> Result<String> {
+    let mut file = File::open(path).at(path)?.take(limit + 1);
+    let size = file.get_ref().metadata().at(path)?.len();
+    let too_large =
+        || Error::in_file(path, format!("larger than the limit of {} MiB", limit / MIB));
+    if size > limit {
+        return Err(too_large());
+    }
+    let mut text = String::with_capacity(size as usize);
+    let read = encoding_rs_io::DecodeReaderBytes::new(&mut file).read_to_string(&mut text);
+    // Pipes and devices have no size to check beforehand.
+    if file.limit() == 0 {
+        return Err(too_large());
+    }
+    read.at(path).map(|_| text)
+}
+
+/// Replaces `path` in one step, so that a reader, or a crash, sees the old contents or the new.
+pub fn write_atomic(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
+    let mut partial = path.as_os_str().to_owned();
+    partial.push(".partial");
+    let written = File::create(&partial).and_then(|mut file| {
+        file.write_all(contents.as_ref())?;
+        file.sync_data()?;
+        std::fs::rename(&partial, path)
+    });
+    if written.is_err() {
+        let _ = std::fs::remove_file(&partial);
+    }
+    written.at(path)
+}
+
+/// The RON dialect of configs and models: no `Some(..)`, and no doubled parentheses in variants.
+pub fn ron_options() -> ron::Options {
+    ron::Options::default()
+        .with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES)
+}
+
+/// Refuses a file whose format is not the one this release reads.
+pub fn check_version(path: &Path, found: u32, supported: u32) -> Result<()> {
+    if found == supported {
+        return Ok(());
+    }
+    Err(Error::in_file(
+        path,
+        format!(
+            "format version {found} is unknown to this evolve, which reads version {supported}"
+        ),
+    ))
+}
+
+/// Reads one of our JSON files, which all carry a `version`.
+pub fn read_versioned<T: DeserializeOwned>(path: &Path, supported: u32) -> Result<T> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        version: u32,
+    }
+    let text = read_text(path, 1024 * MIB)?;
+    let damaged = |error| Error::in_file(path, error);
+    let Versioned { version } = serde_json::from_str(&text).map_err(damaged)?;
+    check_version(path, version, supported)?;
+    serde_json::from_str(&text).map_err(damaged)
+}
