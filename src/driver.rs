@@ -1,5 +1,6 @@
 //! How `evolve` sees and operates an application.
 
+pub mod server;
 pub mod typing;
 
 use crate::error::Result;
@@ -27,6 +28,15 @@ pub struct Observation {
     pub faults: Vec<Fault>,
 }
 
+/// What `evolve spy` shows beside the offer.
+#[derive(Clone, Debug, Default)]
+pub struct Survey {
+    /// The id of each action that is withheld from the offer, and the reason.
+    pub withheld: Vec<(String, String)>,
+    /// A PNG picture, with a box around each widget if the driver can draw them.
+    pub picture: Option<Vec<u8>>,
+}
+
 /// One worker's hold on a real application. It serves many runs, one after another, each as
 /// `start`, `observe`, any number of `act` and `observe`, and `finish`.
 ///
@@ -45,6 +55,11 @@ pub trait Driver: Send {
     /// A PNG picture of the screen last observed, if the driver can take one.
     fn screenshot(&mut self) -> Option<Vec<u8>> {
         None
+    }
+
+    /// More about the screen last observed, for a person who is writing a config.
+    fn survey(&mut self) -> Survey {
+        Survey { withheld: Vec::new(), picture: self.screenshot() }
     }
 
     /// Ends the run. Gives the code coverage if it was asked for and can be had.

@@ -115,6 +115,9 @@ pub enum FieldKind {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Locator {
+    /// The window: 0 is the first, and each pop-up that is still open counts one more.
+    #[serde(skip_serializing_if = "is_default")]
+    pub window: u32,
     /// CSS selectors of the frames to enter, outermost first.
     #[serde(skip_serializing_if = "is_default")]
     pub frames: Vec<String>,
@@ -142,18 +145,25 @@ pub enum Gesture {
     /// A left click.
     #[default]
     Click,
+    /// A double click.
+    DoubleClick,
+    /// A right click.
+    RightClick,
     /// Replaces the text.
     Fill,
     /// Chooses the option with this label.
     Select(String),
     /// Gives a file input a generated file.
     Upload,
-    /// Drags across the widget.
+    /// Drags from the widget's centre, 80 pixels to the right and 60 down. A `draggable` widget
+    /// goes to the page's next drop target, if there is one.
     Drag,
-    /// Presses the key of this name.
+    /// Presses the key of this name, in the widget if the locator names one.
     Press(String),
     /// Goes back in history.
     Back,
+    /// Closes the pop-up window.
+    Close,
     /// Accepts the native dialog, with the typed text if it is a prompt.
     Accept,
     /// Dismisses the native dialog.
