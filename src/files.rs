@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{Read, Write};
 use std::path::Path;
 
+use encoding_rs::Encoding;
 use ron::extensions::Extensions;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -15,6 +16,28 @@ pub const MIB: u64 = 1 << 20;
 
 /// Reads a text file of at most `limit` bytes: UTF-8, or what its byte-order mark says.
 pub fn read_text(path: &Path, limit: u64) -> Result<String> {
+    read_decoded(path, limit, None)
+}
+
+/// Reads a Java properties file of at most 1 MiB, in `encoding` unless it has a byte-order mark.
+/// Values are trimmed, and the last of two equal keys wins.
+pub fn read_properties(path: &Path, encoding: &'static Encoding) -> Result<Properties> {
+    parse_properties(&read_decoded(path, MIB, Some(encoding))?)
+        .map_err(|error| Error::in_file(path, error))
+}
+
+/// The keys and values of a Java properties file, in the file's order.
+pub type Properties = indexmap::IndexMap<String, String>;
+
+/// As [`read_properties`], from text.
+pub fn parse_properties(text: &str) -> Result<Properties, java_properties::PropertiesError> {
+    let mut properties = Properties::new();
+    java_properties::PropertiesIter::new_with_encoding(text.as_bytes(), encoding_rs::UTF_8)
+        .read_into(|key, value| drop(properties.insert(key, value.trim().to_owned())))?;
+    Ok(properties)
+}
+
+fn read_decoded(path: &Path, limit: u64, encoding: Option<&'static Encoding>) -> Result<String> {
     let mut file = File::open(path).at(path)?.take(limit + 1);
     let size = file.get_ref().metadata().at(path)?.len();
     let too_large =
@@ -23,7 +46,11 @@ pub fn read_text(path: &Path, limit: u64) -> Result<String> {
         return Err(too_large());
     }
     let mut text = String::with_capacity(size as usize);
-    let read = encoding_rs_io::DecodeReaderBytes::new(&mut file).read_to_string(&mut text);
+    let read = encoding_rs_io::DecodeReaderBytesBuilder::new()
+        .encoding(encoding)
+        .bom_override(true)
+        .build(&mut file)
+        .read_to_string(&mut text);
     // Pipes and devices have no size to check beforehand.
     if file.limit() == 0 {
         return Err(too_large());

@@ -135,6 +135,27 @@ pub fn fill(template: &str, values: &[(&str, &str)]) -> String {
     filled
 }
 
+/// Splits a command as Windows users write it: double quotes group words, two of them within a
+/// group are one, and a backslash is an ordinary character. `None` if a quote is left open.
+pub fn split_at_spaces(text: &str) -> Option<Vec<String>> {
+    let mut words = Vec::new();
+    let mut word = None::<String>;
+    let mut quoted = false;
+    let mut characters = text.chars().peekable();
+    while let Some(character) = characters.next() {
+        if character == '"' && !(quoted && characters.next_if_eq(&'"').is_some()) {
+            quoted = !quoted;
+            word.get_or_insert_default();
+        } else if character.is_whitespace() && !quoted {
+            words.extend(word.take());
+        } else {
+            word.get_or_insert_default().push(character);
+        }
+    }
+    words.extend(word);
+    (!quoted).then_some(words)
+}
+
 impl std::str::FromStr for CommandLine {
     type Err = Error;
 
@@ -164,5 +185,19 @@ impl From<CommandLine> for String {
 impl std::fmt::Display for CommandLine {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         f.write_str(&self.text)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn windows_commands_keep_their_backslashes() {
+        let words =
+            split_at_spaces(r#" "C:\Program Files\jdk\"bin\java  -Dx="a ""b""" "" \\host\x"#);
+        let expected = [r"C:\Program Files\jdk\bin\java", r#"-Dx=a "b""#, "", r"\\host\x"];
+        assert_eq!(words.unwrap(), expected);
+        assert_eq!(split_at_spaces(r#"java "open"#), None);
     }
 }
