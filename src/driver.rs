@@ -1,6 +1,7 @@
 //! How `evolve` sees and operates an application.
 
 pub mod server;
+pub mod testar;
 pub mod typing;
 
 use crate::error::Result;

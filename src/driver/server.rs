@@ -225,7 +225,7 @@ fn figure_in(answer: &str) -> Result<f64> {
 
 /// Makes `to` a copy of the file or folder `from`. A file is overwritten in place, so that a server
 /// that holds it open sees the change.
-fn copy(from: &Path, to: &Path) -> Result<()> {
+pub(super) fn copy(from: &Path, to: &Path) -> Result<()> {
     let source = from.canonicalize().at(from)?;
     if to.canonicalize().is_ok_and(|to| to.starts_with(&source) || source.starts_with(&to)) {
         return Err(Error::in_file(to, format!("cannot be restored from {}", from.display())));
