@@ -3,6 +3,7 @@
 pub mod server;
 pub mod testar;
 pub mod typing;
+pub mod web;
 
 use crate::error::Result;
 use crate::gui::{Coverage, Fault, Screen};
