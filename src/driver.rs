@@ -1,5 +1,6 @@
 //! How `evolve` sees and operates an application.
 
+pub mod desktop;
 pub mod server;
 pub mod testar;
 pub mod typing;

@@ -1,0 +1,7 @@
+//! Desktop applications in their sandboxes: a misbehaving one of our own, Mousepad and VLC.
+#![cfg(all(feature = "desktop", target_os = "linux"))]
+
+mod containment;
+mod session;
+mod verdicts;
+mod widgets;
