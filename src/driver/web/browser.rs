@@ -14,6 +14,9 @@ use crate::driver::server::last_lines;
 use crate::error::{Error, Result};
 use crate::process::{ProcessTree, ScratchDir};
 
+/// Chromium without its user interface, which needs a third less CPU.
+const HEADLESS_PROGRAMS: &[&str] = &["chromium-headless-shell", "chrome-headless-shell"];
+
 const PROGRAMS: &[&str] = &[
     "chromium",
     "chromium-browser",
@@ -32,6 +35,7 @@ const FLAGS: &[&str] = &[
     "--password-store=basic",
     "--use-mock-keychain",
     "--mute-audio",
+    "--hide-scrollbars",
     "--deny-permission-prompts",
     "--disable-background-networking",
     "--disable-breakpad",
@@ -62,10 +66,16 @@ const DISABLED_FEATURES: &[&str] = &[
     "MediaRouter",
     "OptimizationHints",
     "Translate",
+    // Holds timers back until the frame after a click, so that settling would take two.
+    "DeferRendererTasksAfterInput",
     // Drops input while the previous page is still shown.
     "PaintHolding",
     // These cost a new process or compositor for each run or each page.
+    "InitialWebUI",
+    "PreloadTopChromeWebUI",
     "RenderDocument",
+    "WebUIOmniboxAimPopup",
+    "WebUIOmniboxPopup",
     "SpareRendererForSitePerProcess",
 ];
 
@@ -79,7 +89,7 @@ pub struct Browser {
 impl Browser {
     pub fn launch(site: &Site, options: BrowserOptions) -> Result<Self> {
         let profile = ScratchDir::new()?;
-        let mut command = Command::new(program(site)?);
+        let mut command = Command::new(program(site, options.headed)?);
         command.args(FLAGS).args(flags(site, options));
         command.arg(format!("--user-data-dir={}", profile.path().join("profile").display()));
         // Its temporary files then go with the profile, even when it is killed.
@@ -108,12 +118,16 @@ impl Browser {
 }
 
 /// The first of the usual browsers that is installed.
-pub fn find_browser() -> Option<PathBuf> {
-    PROGRAMS.iter().find_map(|name| which::which(name).ok())
+pub fn find_browser(headed: bool) -> Option<PathBuf> {
+    HEADLESS_PROGRAMS
+        .iter()
+        .filter(|_| !headed)
+        .chain(PROGRAMS)
+        .find_map(|name| which::which(name).ok())
 }
 
-fn program(site: &Site) -> Result<PathBuf> {
-    site.config.browser.clone().or_else(find_browser).ok_or_else(|| {
+fn program(site: &Site, headed: bool) -> Result<PathBuf> {
+    site.config.browser.clone().or_else(|| find_browser(headed)).ok_or_else(|| {
         Error::tester(
             "found no browser; install Chromium (`apt install chromium`), or set `browser` in the config",
         )

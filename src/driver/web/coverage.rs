@@ -11,7 +11,7 @@ use regex::Regex;
 use serde_json::{Value, json};
 
 use super::cdp::{items, text};
-use super::page::SCRIPT_URL;
+use super::page::is_applications;
 use super::session::{Attempt, Halt, Session};
 use crate::gui::Coverage;
 use crate::seed;
@@ -60,10 +60,9 @@ pub struct Scripts {
 }
 
 impl Scripts {
-    /// Takes note of a `Debugger.scriptParsed` event. Code without an address is ours, or an `eval`.
+    /// Takes note of a `Debugger.scriptParsed` event.
     pub fn note(&mut self, session: &str, script: &Value) {
-        let url = text(script, "/url");
-        if !url.is_empty() && url != SCRIPT_URL && !url.starts_with("chrome") {
+        if is_applications(text(script, "/url")) {
             let key = (session.to_owned(), text(script, "/scriptId").to_owned());
             self.hashes.insert(key, text(script, "/hash").to_owned());
         }

@@ -228,12 +228,12 @@ impl Session {
 }
 
 /// Whether the page may change when this request ends, and whether we would hear of its end, which
-/// we do not for a worker's.
+/// we do not for a worker's. A document is waited for through its frame.
 fn affects_page(request: &Value) -> bool {
-    let endless_or_idle = ["EventSource", "Media", "Ping", "Other", "Prefetch", "Manifest"];
+    let unawaited = ["Document", "EventSource", "Media", "Ping", "Other", "Prefetch", "Manifest"];
     text(request, "/request/url").starts_with("http")
         && !text(request, "/loaderId").is_empty()
-        && !endless_or_idle.contains(&text(request, "/type"))
+        && !unawaited.contains(&text(request, "/type"))
 }
 
 /// A JavaScript value as the console would show it.
@@ -254,7 +254,7 @@ fn stack(exception: &Value) -> Vec<String> {
         format!("{} ({script}:{line}:{column})", text(frame, "/functionName")).trim().to_owned()
     };
     frames
-        .filter(|frame| frame["url"] != page::SCRIPT_URL)
+        .filter(|frame| page::is_applications(text(frame, "/url")))
         .take(STACK_FRAMES)
         .map(describe)
         .collect()

@@ -9,9 +9,6 @@ use super::session::{Attempt, Halt, Session};
 use super::snapshot::{Frame, Snapshot};
 use crate::error::Error;
 
-/// The name of [`SCRIPT`] in stack traces and coverage.
-pub const SCRIPT_URL: &str = "evolve://page.js";
-
 /// Runs in every document before the application's own scripts.
 pub const SCRIPT: &str = concat!(
     "if (!window.__evolve) (() => { 'use strict';\n",
@@ -28,6 +25,13 @@ pub const SCRIPT: &str = concat!(
 /// A page that keeps sending requests is read as it is after this many tries.
 const MOST_ROUNDS: u32 = 30;
 const MOST_FRAMES: usize = 32;
+
+/// Whether a script's address is the application's. Our calls, like an `eval`, have none.
+pub fn is_applications(script_url: &str) -> bool {
+    !(script_url.is_empty()
+        || script_url.starts_with("evolve:")
+        || script_url.starts_with("chrome"))
+}
 
 impl Session {
     /// Calls a function of `page/api.js`, in the frame with this `context` or else the main one.

@@ -156,7 +156,9 @@ impl Session {
 
     pub fn open_window(&mut self) -> Attempt<()> {
         let blank = json!({"url": "about:blank", "browserContextId": self.run.context});
-        self.call(BROWSER, "Target.createTarget", blank).map(drop)
+        self.call(BROWSER, "Target.createTarget", blank)?;
+        // Once this is answered, the window's preparations have taken effect.
+        self.call_page("Runtime.evaluate", json!({"expression": ""})).map(drop)
     }
 
     /// Closes the run's windows, frozen or not, without waiting.

@@ -27,13 +27,17 @@ async function settledSnapshot({ settle, ignore }) {
   const requests = activity.requests;
   let [fired, shown] = [0, ""];
   for (let frame = 0; frame < MOST_FRAMES; frame++) {
-    for (let timer; (timer = nextTimer()) && fired++ < MOST_TIMERS && activity.requests === requests; ) {
+    for (
+      let timer;
+      (timer = nextTimer()) && fired++ < MOST_TIMERS && activity.requests === requests;
+    ) {
       await pass(timer, settle === "hurry");
     }
-    const changes = activity.changes;
     if (activity.requests !== requests) return null;
     finishAnimations(liveRoots());
+    const changes = activity.changes;
     await nextFrame();
+    finishAnimations(liveRoots());
     if (nextTimer()) continue;
     if (activity.changes === changes) break;
     // Most changes have died down by the second frame, which is cheaper to wait for than to read.
@@ -75,11 +79,18 @@ function bringIntoSight(element, framed) {
  * @param {Point} from
  */
 function dropPoint(element, from) {
-  const isTarget = (/** @type {Element} */ other) => listensFor(other, ["drop"]) && !other.contains(element);
-  const targets = element.matches("[draggable=true]") ? [...document.querySelectorAll("*")].filter(isTarget) : [];
-  const follows = (/** @type {Element} */ other) => element.compareDocumentPosition(other) & Node.DOCUMENT_POSITION_FOLLOWING;
+  const isTarget = (/** @type {Element} */ other) =>
+    listensFor(other, ["drop"]) && !other.contains(element);
+  const targets = element.matches("[draggable=true]")
+    ? [...document.querySelectorAll("*")].filter(isTarget)
+    : [];
+  const follows = (/** @type {Element} */ other) =>
+    element.compareDocumentPosition(other) & Node.DOCUMENT_POSITION_FOLLOWING;
   const target = targets.find(follows) ?? targets[0];
-  const beside = { x: Math.min(from.x + 80, innerWidth - 1), y: Math.min(from.y + 60, innerHeight - 1) };
+  const beside = {
+    x: Math.min(from.x + 80, innerWidth - 1),
+    y: Math.min(from.y + 60, innerHeight - 1),
+  };
   return (target && pointOn(target, new Set())) ?? beside;
 }
 
@@ -101,7 +112,9 @@ const api = {
     if (!snapshot) return null;
     endStep();
     // Half a surrogate pair, which cutting a text can leave, is not JSON to the driver.
-    return stringify(snapshot).replace(/\\\\|\\ud[89a-f]../g, (escape) => (escape.length > 2 ? "?" : escape));
+    return stringify(snapshot).replace(/\\\\|\\ud[89a-f]../g, (escape) =>
+      escape.length > 2 ? "?" : escape,
+    );
   },
 
   /**
@@ -171,10 +184,13 @@ const api = {
     if (boxes.length === 0) return;
     const sheet = document.documentElement.appendChild(document.createElement("evolve-boxes"));
     sheet.popover = "manual";
-    sheet.style.cssText = "all: initial; position: absolute; left: 0; top: 0; pointer-events: none";
+    const { scrollWidth, scrollHeight } = document.documentElement;
+    sheet.style.cssText = `all: initial; position: absolute; left: 0; top: 0; overflow: hidden;
+      width: ${scrollWidth}px; height: ${scrollHeight}px; pointer-events: none`;
     for (const [index, colour] of boxes) {
       const { x, y, width, height } = current.usable[index].getBoundingClientRect();
-      sheet.appendChild(document.createElement("div")).style.cssText = `all: initial; position: absolute;
+      sheet.appendChild(document.createElement("div")).style.cssText =
+        `all: initial; position: absolute;
         left: ${x + scrollX}px; top: ${y + scrollY}px; width: ${width}px; height: ${height}px;
         outline: 2px solid ${colour}; outline-offset: -1px; pointer-events: none`;
     }

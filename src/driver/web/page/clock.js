@@ -124,7 +124,8 @@ function finishAnimations(roots) {
   for (const root of roots) {
     for (const animation of root.getAnimations()) {
       const end = animation.effect?.getComputedTiming().endTime;
-      if (animation.playState !== "running" || !Number.isFinite(end) || !animation.playbackRate) continue;
+      if (animation.playState !== "running" || !Number.isFinite(end) || !animation.playbackRate)
+        continue;
       animation.finish();
       activity.changes++;
     }

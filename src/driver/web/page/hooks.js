@@ -41,7 +41,8 @@ after(Element.prototype, "attachShadow", (host, _, root) => {
   watchChanges(root);
 });
 after(EventTarget.prototype, "addEventListener", (target, [type]) => {
-  if (target instanceof Element) listeners.set(target, (listeners.get(target) ?? new Set()).add(type));
+  if (target instanceof Element)
+    listeners.set(target, (listeners.get(target) ?? new Set()).add(type));
 });
 after(window, "fetch", () => activity.requests++);
 after(XMLHttpRequest.prototype, "send", () => activity.requests++);
@@ -56,7 +57,12 @@ for (const picker of ["showOpenFilePicker", "showSaveFilePicker", "showDirectory
 const SAMPLE_FILES = /** @type {const} */ ([
   [/json/, "sample.json", "application/json", '{"name": "amber", "list": [1, 2]}'],
   [/csv/, "sample.csv", "text/csv", "name,amount\namber,1\nbirch,2\n"],
-  [/svg/, "sample.svg", "image/svg+xml", '<svg xmlns="http://www.w3.org/2000/svg"><rect width="9" height="9"/></svg>'],
+  [
+    /svg/,
+    "sample.svg",
+    "image/svg+xml",
+    '<svg xmlns="http://www.w3.org/2000/svg"><rect width="9" height="9"/></svg>',
+  ],
   [/png|image\/\*/, "sample.png", "image/png", null],
   [/jpe?g/, "sample.jpg", "image/jpeg", null],
   [/xml/, "sample.xml", "application/xml", "<sample/>"],
@@ -90,7 +96,8 @@ function announceValue(control) {
 
 /** @param {EventTarget} target */
 function answerChooser(target) {
-  if (target instanceof HTMLInputElement && target.type === "file") setTimeout(chooseFile, 0, target);
+  if (target instanceof HTMLInputElement && target.type === "file")
+    setTimeout(chooseFile, 0, target);
 }
 
 // The driver keeps the browser's own chooser from opening.

@@ -3,20 +3,53 @@
 
 /** @type {Record<string, string>} */
 const TAG_ROLES = {
-  article: "article", aside: "complementary", button: "button", dialog: "dialog", details: "group",
-  fieldset: "group", footer: "contentinfo", form: "form", header: "banner", li: "listitem",
-  main: "main", menu: "list", nav: "navigation", ol: "list", table: "table", td: "cell",
-  textarea: "textbox", th: "columnheader", tr: "row", ul: "list",
+  article: "article",
+  aside: "complementary",
+  button: "button",
+  dialog: "dialog",
+  details: "group",
+  fieldset: "group",
+  footer: "contentinfo",
+  form: "form",
+  header: "banner",
+  li: "listitem",
+  main: "main",
+  menu: "list",
+  nav: "navigation",
+  ol: "list",
+  table: "table",
+  td: "cell",
+  textarea: "textbox",
+  th: "columnheader",
+  tr: "row",
+  ul: "list",
 };
 /** @type {Record<string, string>} */
 const INPUT_ROLES = {
-  button: "button", checkbox: "checkbox", file: "button", image: "button", number: "spinbutton",
-  radio: "radio", range: "slider", reset: "button", search: "searchbox", submit: "button",
+  button: "button",
+  checkbox: "checkbox",
+  file: "button",
+  image: "button",
+  number: "spinbutton",
+  radio: "radio",
+  range: "slider",
+  reset: "button",
+  search: "searchbox",
+  submit: "button",
 };
 /** Roles that are named by their contents. */
 const PRESSED_ROLES = new Set([
-  "button", "checkbox", "link", "menuitem", "menuitemcheckbox", "menuitemradio", "option", "radio",
-  "switch", "tab", "treeitem",
+  "button",
+  "checkbox",
+  "link",
+  "menuitem",
+  "menuitemcheckbox",
+  "menuitemradio",
+  "option",
+  "radio",
+  "switch",
+  "tab",
+  "treeitem",
 ]);
 /** Roles whose contents are a value, which must not name them. */
 const VALUE_ROLES = new Set(["combobox", "searchbox", "slider", "spinbutton", "textbox"]);
@@ -79,7 +112,9 @@ const generatedTexts = new WeakMap();
 function generatedText(element) {
   const texts =
     generatedTexts.get(element) ??
-    ["::before", "::after"].map((side) => /"([^"]*)"$/.exec(getComputedStyle(element, side).content)?.[1] ?? "");
+    ["::before", "::after"].map(
+      (side) => /"([^"]*)"$/.exec(getComputedStyle(element, side).content)?.[1] ?? "",
+    );
   generatedTexts.set(element, texts);
   return texts;
 }
@@ -97,7 +132,8 @@ function textInside(element, except) {
     if (text.length > 200) break;
     if (child instanceof Text) text += child.data;
     if (!(child instanceof Element) || child === except) continue;
-    if (child.matches("[aria-hidden=true], [contenteditable], select, textarea, style, script")) continue;
+    if (child.matches("[aria-hidden=true], [contenteditable], select, textarea, style, script"))
+      continue;
     const { display, visibility } = getComputedStyle(child);
     if (display === "none" || visibility !== "visible") continue;
     const gap = display === "inline" && child.localName !== "br" ? "" : " ";
@@ -119,7 +155,13 @@ function accessibleName(element, fromContents) {
     ? /** @type {HTMLInputElement} */ (element).labels
     : null;
   return (
-    tidy(element.getAttribute("aria-labelledby")?.split(" ").map((id) => textOf(root.getElementById(id))).join(" ")) ||
+    tidy(
+      element
+        .getAttribute("aria-labelledby")
+        ?.split(" ")
+        .map((id) => textOf(root.getElementById(id)))
+        .join(" "),
+    ) ||
     tidy(element.getAttribute("aria-label")) ||
     tidy(isButton ? element.getAttribute("value") : element.getAttribute("alt")) ||
     tidy([...(labels ?? [])].map(textOf).join(" ")) ||
@@ -141,7 +183,9 @@ function stableId(element) {
 /** @param {Element} element */
 function stableClasses(element) {
   const classes = element.getAttribute("class")?.split(/\s+/) ?? [];
-  return classes.filter((name) => name && !UNSTABLE_CLASS.test(name)).map((name) => name.replace(/\d+/g, ""));
+  return classes
+    .filter((name) => name && !UNSTABLE_CLASS.test(name))
+    .map((name) => name.replace(/\d+/g, ""));
 }
 
 /**
@@ -172,7 +216,8 @@ function cssSelector(element, known) {
     selector = element.localName;
   } else {
     let position = 1;
-    for (let other = element.previousElementSibling; other; other = other.previousElementSibling) position++;
+    for (let other = element.previousElementSibling; other; other = other.previousElementSibling)
+      position++;
     selector = `${cssSelector(parent, known)} > ${CSS.escape(element.localName)}:nth-child(${position})`;
   }
   known.set(element, selector);

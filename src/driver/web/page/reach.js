@@ -4,7 +4,13 @@
 /** @typedef {{left: number, top: number, right: number, bottom: number}} Box */
 
 /** Where in a box to try the pointer, as shares of its width and height. */
-const AIMS = [[0.5, 0.5], [0.15, 0.15], [0.85, 0.85], [0.85, 0.15], [0.15, 0.85]];
+const AIMS = [
+  [0.5, 0.5],
+  [0.15, 0.15],
+  [0.85, 0.85],
+  [0.85, 0.15],
+  [0.15, 0.85],
+];
 
 /** @param {Point} point */
 function elementAt({ x, y }) {
@@ -94,7 +100,11 @@ function isScrolledAway(element) {
   let box = element.getBoundingClientRect();
   let scrolled = false;
   let { position } = getComputedStyle(element);
-  for (let port = parentOf(element); port && port !== root && position !== "fixed"; port = parentOf(port)) {
+  for (
+    let port = parentOf(element);
+    port && port !== root && position !== "fixed";
+    port = parentOf(port)
+  ) {
     const style = getComputedStyle(port);
     if (position === "absolute" && style.position === "static") continue;
     position = style.position;
@@ -111,7 +121,8 @@ function isScrolledAway(element) {
   const viewport = { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
   if (!outside(box, viewport).includes(true)) return scrolled || isUnderHeader(element);
   const { scrollWidth, scrollHeight } = document.scrollingElement ?? root;
-  const left = getComputedStyle(root).direction === "rtl" ? innerWidth - scrollWidth - scrollX : -scrollX;
+  const left =
+    getComputedStyle(root).direction === "rtl" ? innerWidth - scrollWidth - scrollX : -scrollX;
   const page = { left, top: -scrollY, right: left + scrollWidth, bottom: scrollHeight - scrollY };
   return position !== "fixed" && !outside(box, page).includes(true);
 }
@@ -120,7 +131,9 @@ function isScrolledAway(element) {
 function isUnderHeader(element) {
   const { x, y, width, height } = element.getBoundingClientRect();
   const middle = { x: x + width / 2, y: Math.min(Math.max(y + height / 2, 0), innerHeight - 1) };
-  const bar = closest(elementAt(middle), (other) => /fixed|sticky/.test(getComputedStyle(other).position));
+  const bar = closest(elementAt(middle), (other) =>
+    /fixed|sticky/.test(getComputedStyle(other).position),
+  );
   if (!bar || encloses(bar, element) || closest(element, isFixed)) return false;
   const bounds = bar.getBoundingClientRect();
   return bounds.height < innerHeight / 3 && (bounds.top < 1 || bounds.bottom > innerHeight - 1);

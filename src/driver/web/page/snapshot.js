@@ -3,19 +3,34 @@
 const MOST_WIDGETS = 2000;
 const MOST_OPTIONS = 300;
 const FIELD_KINDS = new Set([
-  "email", "url", "tel", "password", "number", "date", "time", "datetime-local", "month", "week", "color",
+  "email",
+  "url",
+  "tel",
+  "password",
+  "number",
+  "date",
+  "time",
+  "datetime-local",
+  "month",
+  "week",
+  "color",
 ]);
 /** What the names and classes of a plain text field give away about its kind. */
 const FIELD_HINTS = Object.entries({
-  email: /\be ?mail\b/, url: /\b(url|website)\b/, tel: /\b(tel|phone|telephone)\b/,
-  date: /\b(date field|datepicker|yyyy mm dd)\b/, time: /\b(time field|timepicker|hh mm)\b/,
+  email: /\be ?mail\b/,
+  url: /\b(url|website)\b/,
+  tel: /\b(tel|phone|telephone)\b/,
+  date: /\b(date field|datepicker|yyyy mm dd)\b/,
+  time: /\b(time field|timepicker|hh mm)\b/,
   number: /\b(numeric|decimal|quantity|amount|price|age|integer)\b/,
 });
 
 /** @param {Element} element */
 function isTextField(element) {
   if (!element.matches("input, textarea") || element.hasAttribute("readonly")) return false;
-  return !element.matches("[type=button], [type=checkbox], [type=file], [type=image], [type=radio], [type=range], [type=reset], [type=submit]");
+  return !element.matches(
+    "[type=button], [type=checkbox], [type=file], [type=image], [type=radio], [type=range], [type=reset], [type=submit]",
+  );
 }
 
 /**
@@ -24,11 +39,20 @@ function isTextField(element) {
  */
 function describeField(element, name) {
   const attribute = (/** @type {string} */ key) => element.getAttribute(key) || undefined;
-  const length = (/** @type {string} */ key) => Number(/^\d{1,9}$/.exec(attribute(key) ?? "")?.[0] ?? NaN) || undefined;
-  const clues = [name, ...["name", "class", "autocomplete", "inputmode", "placeholder"].map(attribute)];
-  const words = clues.join(" ").replace(/([a-z])([A-Z])/g, "$1 $2").replace(/[\W_]+/g, " ").toLowerCase();
+  const length = (/** @type {string} */ key) =>
+    Number(/^\d{1,9}$/.exec(attribute(key) ?? "")?.[0] ?? NaN) || undefined;
+  const clues = [
+    name,
+    ...["name", "class", "autocomplete", "inputmode", "placeholder"].map(attribute),
+  ];
+  const words = clues
+    .join(" ")
+    .replace(/([a-z])([A-Z])/g, "$1 $2")
+    .replace(/[\W_]+/g, " ")
+    .toLowerCase();
   const type = element instanceof HTMLInputElement ? element.type : "";
-  const hinted = type === "text" ? FIELD_HINTS.find(([, hint]) => hint.test(words))?.[0] : undefined;
+  const hinted =
+    type === "text" ? FIELD_HINTS.find(([, hint]) => hint.test(words))?.[0] : undefined;
   return {
     kind: FIELD_KINDS.has(type) ? type : hinted,
     required: element.matches("[required], [aria-required=true]"),
@@ -43,19 +67,27 @@ function describeField(element, name) {
 /** @param {Element} element */
 function isFilled(element) {
   if (element instanceof HTMLSelectElement) return element.value !== "";
-  if (element.matches("input:is([type=checkbox], [type=radio])")) return element.matches(":checked");
+  if (element.matches("input:is([type=checkbox], [type=radio])"))
+    return element.matches(":checked");
   if (isTextField(element)) return /** @type {HTMLInputElement} */ (element).value !== "";
-  return element instanceof HTMLElement && element.isContentEditable && tidy(element.textContent) !== "";
+  return (
+    element instanceof HTMLElement && element.isContentEditable && tidy(element.textContent) !== ""
+  );
 }
 
 /** @param {Element} element */
 function formOf(element) {
-  return element.matches("input, select, textarea, button") ? /** @type {HTMLInputElement} */ (element).form : null;
+  return element.matches("input, select, textarea, button")
+    ? /** @type {HTMLInputElement} */ (element).form
+    : null;
 }
 
 /** @param {Element} element */
 function isSubmit(element) {
-  return formOf(element) !== null && /^(submit|image)$/.test(/** @type {HTMLInputElement} */ (element).type);
+  return (
+    formOf(element) !== null &&
+    /^(submit|image)$/.test(/** @type {HTMLInputElement} */ (element).type)
+  );
 }
 
 /**
@@ -65,15 +97,23 @@ function isSubmit(element) {
  */
 function gesturesOf({ element, sign, around, role }) {
   if (element instanceof HTMLSelectElement) {
-    const open = [...element.options].filter((option) => !option.selected && !option.matches(":disabled, [hidden]"));
-    return [...new Set(open.map((option) => option.label))].slice(0, MOST_OPTIONS).map((select) => ({ select }));
+    const open = [...element.options].filter(
+      (option) => !option.selected && !option.matches(":disabled, [hidden]"),
+    );
+    return [...new Set(open.map((option) => option.label))]
+      .slice(0, MOST_OPTIONS)
+      .map((select) => ({ select }));
   }
   if (element.matches("input[type=file]")) return ["upload"];
   if (sign === "editable" || isTextField(element)) {
     return element.getAttribute("role") === "combobox" ? ["fill", "click"] : ["fill"];
   }
   const handle = DRAG_CURSOR.test(around.cursor);
-  const draggable = handle || sign === "surface" || role === "slider" || element.getAttribute("draggable") === "true";
+  const draggable =
+    handle ||
+    sign === "surface" ||
+    role === "slider" ||
+    element.getAttribute("draggable") === "true";
   return [
     ...(handle && sign === "pointer" && !listensFor(element, ["click"]) ? [] : ["click"]),
     ...(draggable ? ["drag"] : []),
@@ -103,7 +143,8 @@ function cluesOf({ element, around }) {
   for (let part = /** @type {Element | null} */ (element); part; part = hostOf(part)) {
     for (const key of ["id", "name", "title"]) clues.push(part.getAttribute(key));
   }
-  if (isSubmit(element) || element.matches("a, button")) clues.push(tidy(element.textContent).slice(0, 200));
+  if (isSubmit(element) || element.matches("a, button"))
+    clues.push(tidy(element.textContent).slice(0, 200));
   // A click on a part of a control is a click on the control.
   if (around.owner?.sign === "control") clues.push(accessibleName(around.owner.element, true));
   return clues.filter(Boolean);
@@ -126,7 +167,10 @@ function findAreas(elements) {
     }
   }
   return (/** @type {Element} */ element) => {
-    const area = closest(parentOf(element), (other) => (sizes.get(other) ?? 0) > 1 && stableId(other) !== "");
+    const area = closest(
+      parentOf(element),
+      (other) => (sizes.get(other) ?? 0) > 1 && stableId(other) !== "",
+    );
     return area ? stableId(area) : "";
   };
 }
@@ -141,8 +185,11 @@ function nameWidgets(widgets) {
   /** @type {Map<string, Element[]>} */
   const alike = new Map();
   for (const { element, role, sign, around, hasInner } of widgets) {
-    const byContents = sign === "pointer" || sign === "listener" || element.localName === "summary";
-    const name = accessibleName(element, sign !== "editable" && (PRESSED_ROLES.has(role) || (byContents && !hasInner)));
+    const byContents =
+      sign === "control" && (PRESSED_ROLES.has(role) || element.localName === "summary");
+    // Without a role, the contents are often just an icon, and a title says more.
+    const informal = (sign === "pointer" || sign === "listener") && !hasInner;
+    const name = accessibleName(element, byContents) || (informal ? tidy(textInside(element)) : "");
     const key = `${role} ${name}`;
     const twins = alike.get(key) ?? [];
     if (sign === "control" && !around.unlisted) twins.push(element);
@@ -154,7 +201,9 @@ function nameWidgets(widgets) {
 
 /** @param {HTMLFormElement} form */
 function formName(form) {
-  return stableId(form) || form.getAttribute("name") || `form-${[...document.forms].indexOf(form) + 1}`;
+  return (
+    stableId(form) || form.getAttribute("name") || `form-${[...document.forms].indexOf(form) + 1}`
+  );
 }
 
 /**
@@ -182,7 +231,8 @@ function takeSnapshot(ignore) {
     const plainRole = typed ? "textbox" : sign === "surface" ? "canvas" : element.localName;
     const form = formOf(element);
     const byRole = role && name && twins.includes(element);
-    const takesEnter = typed && element === focused && element.localName !== "textarea" && isFilled(element);
+    const takesEnter =
+      typed && element === focused && element.localName !== "textarea" && isFilled(element);
     return {
       role: isSubmit(element) ? "submit" : sign === "control" && role ? role : plainRole,
       name,

@@ -24,7 +24,18 @@ const MOST_ELEMENTS = 50_000;
 const MOST_TEXT = 200_000;
 const UNSEEN_TAGS = new Set(["head", "script", "style", "template", "noscript", "defs", "option"]);
 /** Tags that only dress text up, and so are no part of a role path. */
-const DECORATIVE_TAGS = new Set(["html", "body", "span", "slot", "b", "i", "em", "strong", "small", "font"]);
+const DECORATIVE_TAGS = new Set([
+  "html",
+  "body",
+  "span",
+  "slot",
+  "b",
+  "i",
+  "em",
+  "strong",
+  "small",
+  "font",
+]);
 const CONTROL_TAGS = new Set(["button", "input", "select", "textarea", "summary"]);
 const PRESS_EVENTS = ["mousedown", "pointerdown"];
 const CLICK_EVENTS = ["click", "mouseup", "pointerup", ...PRESS_EVENTS];
@@ -57,6 +68,12 @@ function extendPath(path, role) {
   return extended;
 }
 
+/** @param {Element} element */
+function isLarge(element) {
+  const { width, height } = element.getBoundingClientRect();
+  return width >= 100 && height >= 100;
+}
+
 /**
  * Why the element counts as a widget, if it does.
  * @param {Element} element
@@ -78,11 +95,11 @@ function signOf(element, role, cursor, { owner, cursor: inherited }) {
   }
   if (cursor !== inherited && (cursor === "pointer" || DRAG_CURSOR.test(cursor))) return "pointer";
   if (element.getAttribute("draggable") === "true") return "pointer";
-  if (tag === "canvas") return "surface";
-  if (!listensFor(element, CLICK_EVENTS) && !listeners.get(element)?.has("dblclick")) return undefined;
+  if (tag === "canvas" && isLarge(element)) return "surface";
+  if (!listensFor(element, CLICK_EVENTS) && !listeners.get(element)?.has("dblclick"))
+    return undefined;
   const drawing = tag === "svg" ? element : element.querySelector(":scope > svg");
-  const { width = 0, height = 0 } = drawing?.getBoundingClientRect() ?? {};
-  return width > 100 && height > 100 && listensFor(element, PRESS_EVENTS) ? "surface" : "listener";
+  return drawing && isLarge(drawing) && listensFor(element, PRESS_EVENTS) ? "surface" : "listener";
 }
 
 /**
@@ -94,7 +111,8 @@ function isDialog(element, role, style) {
   if (role === "dialog" || role === "alertdialog" || element.hasAttribute("popover")) return true;
   const named = DIALOG_ROLES.has(role) || DIALOG_CLASS.test(element.getAttribute("class") ?? "");
   // A menu that is laid out with the page is always there, unless its wrapper floats.
-  const floats = (/** @type {CSSStyleDeclaration} */ { position }) => /absolute|fixed/.test(position);
+  const floats = (/** @type {CSSStyleDeclaration} */ { position }) =>
+    /absolute|fixed/.test(position);
   const wrapper = DIALOG_ROLES.has(role) && parentOf(element);
   return named && (floats(style) || Boolean(wrapper && floats(getComputedStyle(wrapper))));
 }
@@ -143,10 +161,20 @@ function walkPage(ignore) {
     }
   }
 
-  const top = { path: "", cursor: "auto", dialog: null, owner: null, ignored: false, unlisted: false };
+  const top = {
+    path: "",
+    cursor: "auto",
+    dialog: null,
+    owner: null,
+    ignored: false,
+    unlisted: false,
+  };
   if (document.documentElement) visit(document.documentElement, top);
   // An element that listens on behalf of the widgets inside it is not one itself.
-  return { widgets: widgets.filter(({ sign, hasInner }) => sign !== "listener" || !hasInner), text };
+  return {
+    widgets: widgets.filter(({ sign, hasInner }) => sign !== "listener" || !hasInner),
+    text,
+  };
 }
 
 /** The element that key presses go to. */
@@ -162,8 +190,11 @@ function focusedElement() {
  */
 function usableWidgets(widgets) {
   const [backdrop, focused] = [findBackdrop(), focusedElement()];
-  const layerOf = (/** @type {Widget} */ { element, around }) => around.dialog ?? closest(element, isFixed);
-  const enabled = [...widgets.values()].filter(({ element }) => !element.matches(":disabled, [aria-disabled=true]"));
+  const layerOf = (/** @type {Widget} */ { element, around }) =>
+    around.dialog ?? closest(element, isFixed);
+  const enabled = [...widgets.values()].filter(
+    ({ element }) => !element.matches(":disabled, [aria-disabled=true]"),
+  );
   // Code editors take their input through a field that they keep out of sight.
   const isOnTop = (/** @type {Widget} */ { element }) =>
     pointOn(element, widgets) || (element === focused && element.localName === "textarea");

@@ -1,0 +1,9 @@
+//! The web driver in a real browser, against pages that each test serves itself.
+
+mod faults;
+mod fixture;
+mod login;
+mod settling;
+mod states;
+mod widgets;
+mod windows;
