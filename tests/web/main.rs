@@ -3,6 +3,7 @@
 mod faults;
 mod fixture;
 mod login;
+mod server;
 mod settling;
 mod states;
 mod widgets;

@@ -8,7 +8,7 @@ use strategy_evolver::driver::RunSetup;
 use crate::fixture::{SHOW, Site, Visit, html, needs_browser};
 
 #[test]
-fn timers_requests_and_transitions_are_seen_through() {
+fn timers_requests_transitions_and_animations_are_seen_through() {
     needs_browser!();
     let site = Site::serve(|request| {
         match request.url() {
@@ -27,7 +27,9 @@ fn timers_requests_and_transitions_are_seen_through() {
                   setTimeout(() => (box.style.opacity = 0), 300);
                 }}, 400);
               }};
-              box.ontransitionend = () => requestAnimationFrame(() => show('done'));
+              const animate = (end) => requestAnimationFrame((now) =>
+                now < end ? (box.textContent = now, animate(end)) : show('done'));
+              box.ontransitionend = () => animate(performance.now() + 300);
             </script>"
         )),
     }

@@ -122,11 +122,15 @@ pub struct Session {
 }
 
 impl Session {
-    /// Takes hold of every window that will open, and of every request for a document.
+    /// Takes hold of every window that will open, and of the requests that need vetting.
     pub fn new(browser: Browser, site: Arc<Site>) -> Attempt<Self> {
         let login = &site.config.login;
         let every_request = login.basic_auth.is_some() || !login.headers.is_empty();
-        let pattern = if every_request { json!({}) } else { json!({"resourceType": "Document"}) };
+        let patterns = match every_request {
+            true => json!([{}]),
+            // A challenge to a request that is not intercepted opens a prompt over the page.
+            false => json!(["Document", "XHR", "Fetch"].map(|kind| json!({"resourceType": kind}))),
+        };
         let mut session = Self {
             browser,
             site,
@@ -139,7 +143,7 @@ impl Session {
             "filter": [{"type": "page"}],
         });
         session.call(BROWSER, "Target.setAutoAttach", attach)?;
-        let intercept = json!({"patterns": [pattern], "handleAuthRequests": true});
+        let intercept = json!({"patterns": patterns, "handleAuthRequests": true});
         session.call(BROWSER, "Fetch.enable", intercept)?;
         Ok(session)
     }

@@ -1,8 +1,8 @@
 // What the driver calls, as `__evolve.NAME(...)`.
 
-/** A page that never stops changing is read after this many frames. */
-const MOST_FRAMES = 20;
-/** And one that never stops setting timers after this many of them. */
+const FRAME_MS = 17;
+/** How far the page's clocks jump after a frame that changed something, to end scripted animations. */
+const HURRIED_FRAME_MS = 200;
 const MOST_TIMERS = 2000;
 
 /**
@@ -19,35 +19,28 @@ function liveRoots() {
 }
 
 /**
- * Waits until no timer is due and a frame has passed that changed nothing, or nothing that a
- * snapshot shows. Gives up if the page sends a request, since only the driver sees it end.
- * @param {Reading} reading
+ * Waits until no timer is due and a frame has passed that changed nothing, or until the step's time
+ * is up. Gives up if the page sends a request, since only the driver sees it end.
+ * @param {boolean} hurry
+ * @returns {Promise<boolean>} Whether the page can be read.
  */
-async function settledSnapshot({ settle, ignore }) {
-  const requests = activity.requests;
-  let [fired, shown] = [0, ""];
-  for (let frame = 0; frame < MOST_FRAMES; frame++) {
-    for (
-      let timer;
-      (timer = nextTimer()) && fired++ < MOST_TIMERS && activity.requests === requests;
-    ) {
-      await pass(timer, settle === "hurry");
+async function comeToRest(hurry) {
+  const { requests } = activity;
+  let fired = 0;
+  for (let time = 0; time <= STEP_MS; time += hurry ? HURRIED_FRAME_MS : FRAME_MS) {
+    for (let timer = nextTimer(); timer && fired++ < MOST_TIMERS; timer = nextTimer()) {
+      if (activity.requests !== requests) return false;
+      await pass(timer, hurry);
     }
-    if (activity.requests !== requests) return null;
+    if (activity.requests !== requests) return false;
     finishAnimations(liveRoots());
-    const changes = activity.changes;
+    const { changes } = activity;
     await nextFrame();
     finishAnimations(liveRoots());
-    if (nextTimer()) continue;
-    if (activity.changes === changes) break;
-    // Most changes have died down by the second frame, which is cheaper to wait for than to read.
-    if (frame === 0) continue;
-    const snapshot = takeSnapshot(ignore);
-    const widgets = stringify(snapshot.widgets);
-    if (widgets === shown) return snapshot;
-    shown = widgets;
+    if (activity.changes === changes && !nextTimer()) break;
+    if (hurry) clock.skew += HURRIED_FRAME_MS;
   }
-  return takeSnapshot(ignore);
+  return true;
 }
 
 const { stringify } = JSON;
@@ -108,11 +101,10 @@ const api = {
     // Where a sandbox forbids scripts, no timer or frame callback would ever come.
     const atOnce = reading.settle === "none" || matchMedia("(scripting: none)").matches;
     beginStep(reading.step);
-    const snapshot = atOnce ? takeSnapshot(reading.ignore) : await settledSnapshot(reading);
-    if (!snapshot) return null;
+    if (!atOnce && !(await comeToRest(reading.settle === "hurry"))) return null;
     endStep();
     // Half a surrogate pair, which cutting a text can leave, is not JSON to the driver.
-    return stringify(snapshot).replace(/\\\\|\\ud[89a-f]../g, (escape) =>
+    return stringify(takeSnapshot(reading.ignore)).replace(/\\\\|\\ud[89a-f]../g, (escape) =>
       escape.length > 2 ? "?" : escape,
     );
   },
