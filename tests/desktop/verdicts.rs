@@ -14,7 +14,7 @@ fn faults(app: &Session) -> Vec<(FaultKind, &str)> {
 
 #[test]
 fn a_crash_a_failure_and_a_freeze_end_the_run() {
-    let config = DesktopConfig { freeze_timeout: Duration::from_secs(3), ..unruly() };
+    let config = DesktopConfig { freeze_after: Duration::from_secs(3), ..unruly() };
     let Some(mut app) = Session::start(&config, &[]) else { return };
     for (button, kind, message) in [
         ("button:Crash", FaultKind::Crash, "the application died of SIGSEGV"),

@@ -1,7 +1,7 @@
 //! What is on offer, and that acting on it has its effect.
 
 use regex::Regex;
-use strategy_evolver::driver::desktop::{DesktopConfig, KeyChord};
+use strategy_evolver::driver::desktop::{DesktopConfig, KeyChord, StateConfig};
 use strategy_evolver::gui::{ActionType, ESCAPE_KEY};
 
 use crate::session::{Session, config, unruly};
@@ -46,6 +46,16 @@ fn a_dialog_is_all_that_is_offered_even_if_a_child_process_shows_it() {
 fn the_screen_is_read_after_silent_work_and_short_timers() {
     let Some(mut app) = Session::start(&unruly(), &[]) else { return };
     assert!(app.act("button:Work").ids().contains(&"button:Result"));
+}
+
+#[test]
+fn one_more_button_is_a_new_state_only_if_names_count() {
+    for names in [false, true] {
+        let config = DesktopConfig { state: StateConfig { names }, ..unruly() };
+        let Some(mut app) = Session::start(&config, &[]) else { return };
+        let before = app.screen().state.clone();
+        assert_eq!(app.act("button:Work").screen().state != before, names);
+    }
 }
 
 #[test]

@@ -32,15 +32,25 @@ pub struct DesktopConfig {
     pub suspicious_titles: Vec<String>,
     /// A line of output that matches one of these regular expressions is a fault.
     pub suspicious_output: Vec<String>,
+    /// What tells states apart.
+    pub state: StateConfig,
     /// How long the first window may take.
     #[serde(with = "humantime_serde")]
     pub start_timeout: Duration,
     /// How long the application may leave a question unanswered before it counts as frozen.
     #[serde(with = "humantime_serde")]
-    pub freeze_timeout: Duration,
+    pub freeze_after: Duration,
     /// Waits this long after each action, instead of until the application is idle.
     #[serde(with = "humantime_serde")]
-    pub fixed_wait: Option<Duration>,
+    pub wait: Option<Duration>,
+}
+
+/// What goes into a state besides the set of role paths.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct StateConfig {
+    /// Whether the widgets' names count.
+    pub names: bool,
 }
 
 impl Default for DesktopConfig {
@@ -58,9 +68,10 @@ impl Default for DesktopConfig {
                 r"-(CRITICAL|ERROR) \*\*|^ASSERT|^Exception in thread|panicked at".to_owned(),
                 r"^[\w.]+(Error|Exception): ".to_owned(),
             ],
+            state: StateConfig::default(),
             start_timeout: Duration::from_secs(30),
-            freeze_timeout: Duration::from_secs(10),
-            fixed_wait: None,
+            freeze_after: Duration::from_secs(10),
+            wait: None,
         }
     }
 }

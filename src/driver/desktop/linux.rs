@@ -46,7 +46,11 @@ impl DesktopDriver {
         let setup = Setup {
             patterns: Patterns::new(config)?,
             blueprint: Blueprint::new(config)?,
-            rules: Rules { keys: config.keys.clone(), filters: filters.to_vec() },
+            rules: Rules {
+                names_in_state: config.state.names,
+                keys: config.keys.clone(),
+                filters: filters.to_vec(),
+            },
             config: config.clone(),
         };
         Ok(Self { setup, run: None })

@@ -29,8 +29,9 @@ pub struct Offer {
     pub withheld: Vec<(String, String)>,
 }
 
-/// What the user adds to every offer, and takes out of it.
+/// What the user has asked of every screen.
 pub struct Rules {
+    pub names_in_state: bool,
     pub keys: Vec<KeyChord>,
     pub filters: Vec<Regex>,
 }
@@ -128,12 +129,13 @@ impl Builder<'_> {
         if kind == ActionType::Type && is_read_only || !widget.area.is_clickable() {
             return;
         }
+        let name = tidy(&widget.name);
         // Scroll bars come and go with the amount of text, which makes no new state.
         if widget.role != Role::ScrollBar {
-            self.role_paths.insert(around.role_path.clone());
+            let name = if self.rules.names_in_state { &name } else { "" };
+            self.role_paths.insert(format!("{}{name}", around.role_path));
         }
         let role = roles::spelling(widget.role);
-        let name = tidy(&widget.name);
         let id = self.unique(match (&*name, around.owner) {
             ("", "") => role.clone(),
             ("", owner) => format!("{role}@{}", short(owner)),

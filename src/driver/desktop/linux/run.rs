@@ -154,14 +154,14 @@ impl Run {
     }
 
     fn look_at_rest(&mut self, setup: &Setup) -> Result<Sight> {
-        if let Some(wait) = setup.config.fixed_wait {
+        if let Some(wait) = setup.config.wait {
             std::thread::sleep(wait);
-            return self.look(setup.config.freeze_timeout);
+            return self.look(setup.config.freeze_after);
         }
         let mut previous = Sight::Nothing;
         for _ in 0..ANIMATED_READS {
             let rest = self.idle.wait()?;
-            let sight = self.look(setup.config.freeze_timeout)?;
+            let sight = self.look(setup.config.freeze_after)?;
             let is_flashing = matches!(&sight, Sight::Window(_, windows)
                 if windows.iter().any(Widget::holds_pressed_button));
             if is_flashing && sight != previous {
