@@ -52,8 +52,11 @@ fn an_application_that_does_not_start_is_the_testers_failure() {
     if !installed() {
         return;
     }
-    let mut driver = desktop::open(&config("sh -c 'echo no licence; exit 4'"), &[]).unwrap();
-    let error = driver.start(&RunSetup::default()).unwrap_err();
-    assert_eq!(error.exit_status(), 3);
-    assert!(error.to_string().contains("status 4 at its start\n  | no licence"), "{error}");
+    for status in [0, 4] {
+        let config = config(&format!("sh -c 'echo no licence; exit {status}'"));
+        let error = desktop::open(&config, &[]).unwrap().start(&RunSetup::default()).unwrap_err();
+        assert_eq!(error.exit_status(), 3);
+        let expected = format!("status {status} at its start\n  | no licence");
+        assert!(error.to_string().contains(&expected), "{error}");
+    }
 }

@@ -72,6 +72,11 @@ impl IdleWatch {
         Ok(Rest::Final)
     }
 
+    /// Whether any process has come since the desktop was set up, and is still there.
+    pub fn has_newcomers(&self) -> bool {
+        numbered_entries(&self.processes).any(|process| !self.desktop.contains(&process))
+    }
+
     fn first_with_timer(&self, threads: &[Thread]) -> Option<usize> {
         threads.iter().position(|thread| {
             !self.desktop.iter().any(|process| thread.0.starts_with(process))

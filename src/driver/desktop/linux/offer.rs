@@ -231,8 +231,7 @@ fn fills(widget: &Widget, popup: Area) -> bool {
         (child.area.left - popup.left).abs() + (child.area.right - popup.right).abs() <= MARGIN
             && child.area.within(popup).is_clickable()
     };
-    (roles::opens_popup(widget.role) || widget.role == Role::Window)
-        && widget.children.iter().any(is_across)
+    roles::may_be_popup(widget.role) && widget.children.iter().any(is_across)
 }
 
 fn field(role: Role) -> Field {

@@ -33,9 +33,18 @@ pub fn has_rows(role: Role) -> bool {
     matches!(role, Role::Table | Role::TreeTable | Role::Tree | Role::List)
 }
 
-/// Whether its children, if any, lie in a popup.
-pub fn opens_popup(role: Role) -> bool {
-    matches!(role, Role::Menu | Role::MenuItem | Role::PopupMenu | Role::ComboBox)
+/// Whether its children may be the contents of a popup.
+pub fn may_be_popup(role: Role) -> bool {
+    use Role::*;
+    matches!(role, Menu | MenuItem | PopupMenu | ComboBox | Window)
+}
+
+/// Whether no popup is ever found below it.
+pub fn never_holds_popup(role: Role) -> bool {
+    use Role::*;
+    has_rows(role)
+        || matches!(role, CheckBox | RadioButton)
+        || action_type(role).is_some_and(|kind| kind != ActionType::Click)
 }
 
 /// Whether its name is the data that it shows, such as a file's name, and so names no widget.

@@ -87,7 +87,8 @@ impl Run {
             self.idle.wait()?;
             Ok(match self.look(setup.config.start_timeout)? {
                 // A launcher may end before the application that it started shows.
-                Sight::Nothing | Sight::Exited(0) => None,
+                Sight::Exited(0) if self.idle.has_newcomers() => None,
+                Sight::Nothing => None,
                 Sight::Window(_, widgets) if widgets.is_empty() => None,
                 sight => Some(sight),
             })
@@ -124,9 +125,9 @@ impl Run {
                 self.offer = Offer::new(&front, &widgets, &setup.rules);
                 return Ok(Observation { screen: Some(self.offer.screen.clone()), faults });
             }
+            Sight::Nothing | Sight::Exited(0) => return Err(self.start_failure(&sight, setup)),
             Sight::Exited(status) => (FaultKind::Crash, describe_exit(status)),
             Sight::Frozen => (FaultKind::Freeze, "the application stopped answering".to_owned()),
-            Sight::Nothing => return Err(self.start_failure(&sight, setup)),
         };
         faults.push(self.judge.fault(kind, message));
         Ok(Observation { screen: None, faults })
@@ -162,11 +163,13 @@ impl Run {
         for _ in 0..ANIMATED_READS {
             let rest = self.idle.wait()?;
             let sight = self.look(setup.config.freeze_after)?;
-            let is_flashing = matches!(&sight, Sight::Window(_, windows)
-                if windows.iter().any(Widget::holds_pressed_button));
-            if is_flashing && sight != previous {
+            let windows = if let Sight::Window(_, windows) = &sight { &windows[..] } else { &[] };
+            if sight == previous || sight == Sight::Frozen {
+                return Ok(sight);
+            } else if windows.iter().any(Widget::holds_pressed_button) {
                 std::thread::sleep(BUTTON_FLASH);
-            } else if rest == Rest::Final || sight == previous || sight == Sight::Frozen {
+            } else if rest == Rest::Final && !windows.is_empty() {
+                // Without widgets it takes a second look: the application may be ending.
                 return Ok(sight);
             }
             previous = sight;
@@ -183,7 +186,7 @@ impl Run {
     }
 
     fn read(&self, front: FrontWindow, timeout: Duration) -> Result<Sight> {
-        let deadline = Instant::now() + timeout;
+        let mut progress = (0, Instant::now());
         let is_in_front = || -> Result<bool> {
             let now = self.display.front_window()?;
             Ok(now.is_some_and(|now| (now.id, now.popup) == (front.id, front.popup)))
@@ -198,7 +201,9 @@ impl Run {
                 return Ok(Sight::Nothing);
             } else if let Ok(widgets) = widgets {
                 return Ok(Sight::Window(front.clone(), widgets));
-            } else if Instant::now() > deadline {
+            } else if progress.0 != self.reader.widgets_read() {
+                progress = (self.reader.widgets_read(), Instant::now());
+            } else if progress.1.elapsed() > timeout {
                 return Ok(Sight::Frozen);
             }
         }

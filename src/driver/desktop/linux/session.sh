@@ -1,8 +1,10 @@
 #!/bin/sh
 # Runs inside the sandbox, with the application's command as its arguments. Sets up a desktop and
 # prints "ready ADDRESS". Then each number on standard input starts the application afresh, and
-# each end of it is printed as "exit NUMBER STATUS".
+# each end of it is printed, on standard error, as "exit NUMBER STATUS".
 set -eu
+# shellcheck disable=SC3045 # Every shell on Linux has it.
+ulimit -c 0
 
 mkdir -p "$XDG_RUNTIME_DIR" /tmp/.X11-unix /run/xdg/gtk-3.0
 chmod 700 "$XDG_RUNTIME_DIR"
@@ -44,7 +46,10 @@ echo "ready $address"
 group=
 while read -r launch; do
   [ -z "$group" ] || kill -s KILL -- "-$group" 2>/dev/null || true
+  # Started from a subshell that ends at once, so that it leaves no zombie of ours.
   # shellcheck disable=SC2016 # The inner shell expands these.
-  setsid sh -c '("$@") >>/tmp/.output 2>&1; echo "exit $0 $?"' "$launch" "$@" </dev/null &
-  group=$!
+  group=$(
+    setsid sh -c '("$@") >>/tmp/.output 2>&1; echo "exit $0 $?"' "$launch" "$@" </dev/null >&2 &
+    echo $!
+  )
 done

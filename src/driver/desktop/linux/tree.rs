@@ -56,6 +56,21 @@ struct Position<'a> {
     parent: &'a Object,
     parent_role: Role,
     depth: usize,
+    /// Whether a popup is open that the widget cannot be in.
+    beside_popup: bool,
+}
+
+impl Position<'_> {
+    /// Whether a widget of this role, here, can neither be used nor hold one that can.
+    fn rules_out(&self, role: Role) -> bool {
+        let is_closed_list = self.parent_role == Role::ComboBox
+            && self.front.popup.is_none()
+            && matches!(role, Role::List | Role::Menu);
+        is_closed_list
+            || self.beside_popup && roles::never_holds_popup(role)
+            || roles::is_decoration(role, self.parent_role)
+            || self.depth > MAX_DEPTH
+    }
 }
 
 impl TreeReader {
@@ -90,12 +105,15 @@ impl TreeReader {
             [Some(front.area), front.popup].into_iter().filter_map(|area| nearest(area?)).collect();
         chosen.dedup();
         let read = chosen.into_iter().map(|(parent, window, ..)| {
-            self.widget(
-                window,
-                Position { front, parent, parent_role: Role::Application, depth: 0 },
-            )
+            let (parent_role, beside_popup) = (Role::Application, front.popup.is_some());
+            self.widget(window, Position { front, parent, parent_role, depth: 0, beside_popup })
         });
         join_all(read).await.into_iter().flatten().collect()
+    }
+
+    /// How far the current read has come.
+    pub fn widgets_read(&self) -> usize {
+        self.widgets_read.get()
     }
 
     async fn applications(&self, front: &FrontWindow) -> Option<Vec<Object>> {
@@ -111,11 +129,7 @@ impl TreeReader {
     async fn widget(&self, object: &Object, position: Position<'_>) -> Option<Widget> {
         let role = self.role(object, position.parent).await?;
         let count = self.widgets_read.replace(self.widgets_read.get() + 1);
-        let is_closed_list = position.parent_role == Role::ComboBox
-            && position.front.popup.is_none()
-            && matches!(role, Role::List | Role::Menu);
-        let is_useless = is_closed_list || roles::is_decoration(role, position.parent_role);
-        if is_useless || position.depth > MAX_DEPTH || count > MAX_WIDGETS {
+        if position.rules_out(role) || count > MAX_WIDGETS {
             return None;
         }
         let states = self.bus.states(object).await?;
@@ -141,8 +155,13 @@ impl TreeReader {
             children: Vec::new(),
         };
         let children = self.children(object, &widget, position).await;
-        let below =
-            Position { parent: object, parent_role: role, depth: position.depth + 1, ..position };
+        let below = Position {
+            front: position.front,
+            parent: object,
+            parent_role: role,
+            depth: position.depth + 1,
+            beside_popup: position.beside_popup && !roles::may_be_popup(role),
+        };
         let read = children.iter().map(|child| Box::pin(self.widget(child, below)));
         widget.children = join_all(read).await.into_iter().flatten().collect();
         Some(widget)
