@@ -1,10 +1,14 @@
 //! How `evolve` sees and operates an application.
 
 pub mod desktop;
+pub mod model;
 pub mod server;
 pub mod testar;
 pub mod typing;
 pub mod web;
+mod world;
+
+pub use world::{Live, World};
 
 use crate::error::Result;
 use crate::gui::{Coverage, Fault, Screen};

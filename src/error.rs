@@ -23,6 +23,14 @@ pub enum Error {
         /// What the system said.
         source: std::io::Error,
     },
+    /// One of our own files has been cut short or changed.
+    #[error("{}: damaged or incomplete: {source}", path.display())]
+    Damaged {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it.
+        source: serde_json::Error,
+    },
     /// The user pressed Ctrl-C.
     #[error("interrupted")]
     Interrupted,
@@ -47,7 +55,7 @@ impl Error {
     /// The process's exit status when this error ends it.
     pub fn exit_status(&self) -> u8 {
         match self {
-            Self::Input(_) | Self::Io { .. } => 2,
+            Self::Input(_) | Self::Io { .. } | Self::Damaged { .. } => 2,
             Self::Tester(_) => 3,
             Self::Interrupted => 130,
         }
@@ -73,6 +81,6 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .into_iter()
         .map(|name| (strsim::normalized_damerau_levenshtein(&word, &name.to_lowercase()), name))
         .filter(|(likeness, _)| *likeness >= 0.6)
-        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(a.1)))
         .map(|(_, name)| name)
 }

@@ -73,23 +73,30 @@ pub fn write_atomic(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     written.at(path)
 }
 
+/// Makes the folder that `path` is to lie in.
+pub fn create_parent(path: &Path) -> Result<()> {
+    path.parent().map_or(Ok(()), |parent| std::fs::create_dir_all(parent).at(parent))
+}
+
 /// The RON dialect of configs and models: no `Some(..)`, and no doubled parentheses in variants.
 pub fn ron_options() -> ron::Options {
     ron::Options::default()
         .with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES)
 }
 
-/// Refuses a file whose format is not the one this release reads.
-pub fn check_version(path: &Path, found: u32, supported: u32) -> Result<()> {
+/// Refuses a format that is not the one this release reads. The caller names the file.
+pub fn check_version(found: u32, supported: u32) -> Result<()> {
     if found == supported {
         return Ok(());
     }
-    Err(Error::in_file(
-        path,
-        format!(
-            "format version {found} is unknown to this evolve, which reads version {supported}"
-        ),
-    ))
+    Err(Error::input(format!(
+        "format version {found} is unknown to this evolve, which reads version {supported}"
+    )))
+}
+
+/// Replaces `path` with `value` as JSON.
+pub fn write_json(path: &Path, value: &impl serde::Serialize) -> Result<()> {
+    write_atomic(path, serde_json::to_vec(value).map_err(|error| Error::in_file(path, error))?)
 }
 
 /// Reads one of our JSON files, which all carry a `version`.
@@ -99,8 +106,8 @@ pub fn read_versioned<T: DeserializeOwned>(path: &Path, supported: u32) -> Resul
         version: u32,
     }
     let text = read_text(path, 1024 * MIB)?;
-    let damaged = |error| Error::in_file(path, error);
+    let damaged = |source| Error::Damaged { path: path.to_owned(), source };
     let Versioned { version } = serde_json::from_str(&text).map_err(damaged)?;
-    check_version(path, version, supported)?;
+    check_version(version, supported).map_err(|error| Error::in_file(path, error))?;
     serde_json::from_str(&text).map_err(damaged)
 }

@@ -1,12 +1,18 @@
-//! The shared vocabulary, as plain data: screens, actions and faults.
+//! The shared vocabulary, as plain data: screens, actions, faults and traces.
 
 mod action;
 mod fault;
+mod measures;
+mod trace;
+mod view;
 
 pub use action::{
     Action, ActionType, BACK_KEY, ESCAPE_KEY, Field, FieldKind, Gesture, Locator, SUBMIT_ROLE,
 };
 pub use fault::{Fault, FaultKind};
+pub use measures::{Measures, Run, Steps};
+pub use trace::{Arrival, SeenScreen, Step, Trace};
+pub use view::{ActionId, Catalog, Facts, Marks, StateId, View, type_bounds};
 
 use serde::{Deserialize, Serialize};
 
@@ -34,4 +40,14 @@ pub struct Coverage {
 /// For `skip_serializing_if`, which keeps stored files small.
 pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
+}
+
+/// The positions of the set bits, in order.
+pub(crate) fn ones(words: &[u64]) -> impl Iterator<Item = usize> {
+    words.iter().enumerate().flat_map(|(word, &bits)| {
+        let remaining = std::iter::successors(Some(bits), |bits| Some(bits & bits.wrapping_sub(1)));
+        remaining
+            .take_while(|&bits| bits != 0)
+            .map(move |bits| word * 64 + bits.trailing_zeros() as usize)
+    })
 }

@@ -1,1 +1,5 @@
-fn main() {}
+//! The `evolve` command.
+
+fn main() -> std::process::ExitCode {
+    strategy_evolver::cli::main()
+}

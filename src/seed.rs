@@ -1,6 +1,6 @@
 //! Seeds and hashes that are the same on every machine and in every release.
 
-use rand::SeedableRng;
+use rand::{Rng as _, SeedableRng};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 /// The one generator in use. Unlike `SmallRng`, its output is fixed.
@@ -19,4 +19,11 @@ pub fn derive(parent: u64, purpose: &str, index: u64) -> u64 {
 /// A hash that is safe to store.
 pub fn hash(text: &str) -> u64 {
     xxh3_64(text.as_bytes())
+}
+
+/// A number below `bound`, for the innermost loops. It skips the rejection step of `random_range`,
+/// at a bias below `bound` in 2^64.
+#[inline]
+pub fn below(rng: &mut Rng, bound: usize) -> usize {
+    ((u128::from(rng.next_u64()) * bound as u128) >> 64) as usize
 }

@@ -64,6 +64,13 @@ pub struct Action {
     pub locator: Option<Locator>,
 }
 
+impl Action {
+    /// What holds for it on this screen only.
+    pub fn marks(&self) -> super::Marks {
+        super::Marks { in_dialog: self.in_dialog, filled: self.filled }
+    }
+}
+
 /// What a text field accepts. The limits are spelt as in HTML.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

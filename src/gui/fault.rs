@@ -42,4 +42,9 @@ impl Fault {
     pub fn new(kind: FaultKind, message: impl Into<String>) -> Self {
         Self { kind, message: message.into(), stack: Vec::new(), console: Vec::new() }
     }
+
+    /// Whether both are occurrences of one fault.
+    pub fn same_cause(&self, other: &Self) -> bool {
+        (self.kind, &self.message) == (other.kind, &other.message)
+    }
 }

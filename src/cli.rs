@@ -1,0 +1,73 @@
+//! The command line: a file for each subcommand, and all terminal output.
+
+mod app;
+mod console;
+mod evolve;
+mod inspect;
+mod run;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::error::{Error, Result};
+use crate::interrupt;
+
+/// Evolves a small, readable strategy that explores a GUI far better than random clicking.
+///
+/// With no subcommand, searches for a strategy. With no application, uses ./evolve.ron, or else a
+/// built-in simulated text editor.
+#[derive(Parser)]
+#[command(name = "evolve", version, args_conflicts_with_subcommands = true, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    evolve: evolve::Evolve,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Continue an interrupted search, or extend a finished one
+    Resume(evolve::Resume),
+    /// Show a strategy, or the best ones of a search, in any form
+    Inspect(inspect::Inspect),
+    /// Test an application with a strategy
+    Run(Box<run::Test>),
+}
+
+/// How a command that did its work ends.
+#[derive(Clone, Copy, PartialEq)]
+enum Ending {
+    Done = 0,
+    MetFault = 1,
+}
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    // Work stops at the next safe point. A second Ctrl-C does not wait for that.
+    let _ = ctrlc::set_handler(|| {
+        if interrupt::request() {
+            std::process::exit(Error::Interrupted.exit_status().into());
+        }
+    });
+    match execute(cli) {
+        Ok(ending) => ExitCode::from(ending as u8),
+        Err(error) => {
+            if !matches!(error, Error::Interrupted) {
+                console::say(format_args!("error: {error}"));
+            }
+            ExitCode::from(error.exit_status())
+        }
+    }
+}
+
+fn execute(cli: Cli) -> Result<Ending> {
+    match cli.command {
+        None => cli.evolve.execute(),
+        Some(Command::Resume(resume)) => resume.execute(),
+        Some(Command::Inspect(inspect)) => inspect.execute(),
+        Some(Command::Run(test)) => test.execute(),
+    }
+}

@@ -1,0 +1,151 @@
+//! The flags that several subcommands share: which application, how to run it, and where results go.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::console::Console;
+use crate::config::{self, App, Config, SearchOptions, Target};
+use crate::error::{AtPath, Error, Result};
+use crate::evaluate::Runner;
+use crate::evaluate::spawn::SpawnConfig;
+use crate::fitness::Fitness;
+use crate::process::CommandLine;
+use crate::progress::Progress;
+use crate::store::RunDir;
+
+/// Where run directories go unless `--out` names one.
+pub const RUNS: &str = "runs";
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Application")]
+pub struct AppFlags {
+    /// A config file, as `evolve init` writes it; flags override it
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// A model of an application, in JSON or RON
+    #[arg(long, value_name = "FILE", group = "application")]
+    model: Option<PathBuf>,
+    /// A tester to start for each run. It may use {strategy_file}, {actions}, {counter},
+    /// {metrics_dir} and {seed}
+    #[arg(long, value_name = "COMMAND", group = "application")]
+    spawn: Option<CommandLine>,
+    /// How long one run of a spawned tester may take [default: 100s, and 1s for each action]
+    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
+    timeout: Option<Duration>,
+    /// How often a run is tried again after the tester fails [default: 2]
+    #[arg(long, value_name = "N")]
+    retries: Option<u32>,
+    /// Widgets never to touch; may be repeated
+    #[arg(long, value_name = "REGEX")]
+    filter: Vec<String>,
+    /// The most actions in a run [default: 100]
+    #[arg(long, value_name = "N")]
+    actions: Option<u32>,
+    /// Makes the work repeatable [default: a new one each time]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Runs at once [default: one for each core]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<usize>,
+}
+
+impl AppFlags {
+    /// The config that the flags amount to. With no application among them, it is that of the run
+    /// directory `named`, else `./evolve.ron`, else the simulated editor.
+    pub fn config(self, named: Option<&Path>) -> Result<Config> {
+        let here = std::env::current_dir().at(Path::new("."))?;
+        let names_app = self.model.is_some() || self.spawn.is_some();
+        let mut config = match (&self.config, named.filter(|dir| RunDir::exists(dir))) {
+            (Some(file), _) => Config::load(file)?,
+            _ if names_app => Config::default(),
+            // New work on an old application gets new runs.
+            (_, Some(dir)) => {
+                Config { seed: None, search: SearchOptions::default(), ..Config::of_run(dir)? }
+            }
+            _ if Path::new(config::DEFAULT_FILE).exists() => {
+                Config::load(Path::new(config::DEFAULT_FILE))?
+            }
+            _ => Config::default(),
+        };
+        if let Some(model) = self.model {
+            config.app = App::Model(model);
+        }
+        match (self.spawn, &mut config.app) {
+            (Some(command), App::Spawn(spawn)) => {
+                (spawn.command, spawn.directory) = (command, PathBuf::new())
+            }
+            (Some(command), app) => *app = App::Spawn(SpawnConfig::new(command)),
+            (None, _) => {}
+        }
+        match (self.timeout, &mut config.app) {
+            (Some(timeout), App::Spawn(spawn)) => spawn.timeout = Some(timeout),
+            (Some(_), _) => return Err(Error::input("--timeout applies only to --spawn")),
+            (None, _) => {}
+        }
+        config.filter.extend(self.filter);
+        config.retries = self.retries.unwrap_or(config.retries);
+        config.actions = self.actions.unwrap_or(config.actions);
+        config.seed = self.seed.or(config.seed);
+        config.jobs = self.jobs.or(config.jobs);
+        config.resolve_paths(&here);
+        Ok(config)
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Score")]
+pub struct ScoreFlags {
+    /// What to strive for [default: unique-states]
+    #[arg(long, ignore_case = true)]
+    fitness: Option<Fitness>,
+    /// Curve steepness: the most actions from one discovery to the next within a burst [default: 3]
+    #[arg(long, value_name = "N")]
+    window: Option<u32>,
+    /// Curve steepness: what each burst costs [default: 1]
+    #[arg(long, value_name = "N")]
+    burst_cost: Option<f64>,
+}
+
+impl ScoreFlags {
+    pub fn apply(self, config: &mut Config) {
+        config.fitness = self.fitness.unwrap_or(config.fitness);
+        config.window = self.window.unwrap_or(config.window);
+        config.burst_cost = self.burst_cost.unwrap_or(config.burst_cost);
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Output")]
+pub struct OutputFlags {
+    /// The run directory to make [default: a new one under runs/]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Print the result as one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+impl OutputFlags {
+    /// Makes the run directory, by default under `parent`, and writes `config` into it.
+    pub fn create(&self, parent: &Path, label: &str, config: &Config) -> Result<RunDir> {
+        let dir = self
+            .out
+            .as_ref()
+            .map_or_else(|| RunDir::create_under(parent, label), |out| RunDir::create(out))?;
+        config.save(&dir).map(|()| dir)
+    }
+}
+
+/// Does `work` with a runner that journals in `dir`, under a progress bar.
+pub fn with_runner<T>(
+    target: Target,
+    dir: &RunDir,
+    work: impl FnOnce(&mut Runner) -> Result<T>,
+) -> Result<T> {
+    let progress: Arc<dyn Progress> = Arc::new(Console::new());
+    work(
+        &mut Runner::new(target.evaluator(dir.path(), &progress)?, progress)
+            .journalled_in(dir.path())?,
+    )
+}

@@ -1,0 +1,262 @@
+//! `evolve run`: tests an application with one strategy.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use clap::ValueEnum;
+use serde::Serialize;
+
+use super::Ending;
+use super::app::{self, AppFlags, OutputFlags, ScoreFlags};
+use super::console::{self, counted};
+use crate::config::{self, Config, SearchOptions, strategies_named};
+use crate::error::{Error, Result};
+use crate::evaluate::spawn::metrics;
+use crate::evaluate::{Job, Player, Runner, is_past};
+use crate::explore::Wants;
+use crate::fitness::{Fitness, Scoring};
+use crate::gui::{Fault, Run};
+use crate::seed;
+use crate::stats::Summary;
+use crate::store::RunDir;
+
+/// Runs are made and summed up this many at a time, which bounds the memory for their traces.
+const BATCH: u32 = 256;
+/// Simulated runs can be recomputed, so after this many only a new fault's trace is kept.
+const SIMULATED_TRACES: u64 = 100;
+
+#[derive(clap::Args)]
+pub struct Test {
+    /// A run directory, a file, a shipped strategy's name, or a strategy's text
+    #[arg(default_value = "unexecuted-click")]
+    strategy: String,
+    /// How many runs [default: 1, or as many as --budget allows]
+    #[arg(long, value_name = "N")]
+    runs: Option<u32>,
+    /// Start no run after this much time
+    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
+    budget: Option<Duration>,
+    /// Write TESTAR's two metrics files into this folder
+    #[arg(long, value_name = "DIR")]
+    metrics_dir: Option<PathBuf>,
+    /// The number in the names of the metrics files
+    #[arg(long, value_name = "N", default_value_t = 1, requires = "metrics_dir")]
+    counter: u32,
+    #[command(flatten)]
+    app: AppFlags,
+    #[command(flatten)]
+    score: ScoreFlags,
+    #[command(flatten)]
+    output: OutputFlags,
+}
+
+#[derive(Default, Serialize)]
+struct Report {
+    run_dir: String,
+    runs: u64,
+    actions: u64,
+    runs_with_fault: u64,
+    #[serde(serialize_with = "means")]
+    mean_score: BTreeMap<String, Summary>,
+    faults: Vec<Met>,
+}
+
+#[derive(Serialize)]
+struct Met {
+    #[serde(flatten)]
+    fault: Fault,
+    runs: u64,
+    /// The first run's trace, or for a spawned tester, which leaves none, the run directory.
+    trace: String,
+}
+
+fn means<S: serde::Serializer>(
+    scores: &BTreeMap<String, Summary>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(scores.iter().map(|(fitness, summary)| (fitness, summary.mean)))
+}
+
+impl Test {
+    pub fn execute(self) -> Result<Ending> {
+        let strategy = strategies_named(&self.strategy)?.swap_remove(0);
+        let mut config = Config {
+            search: SearchOptions::default(),
+            ..self.app.config(Some(Path::new(&self.strategy)))?
+        };
+        self.score.apply(&mut config);
+        let seed = config.settle_seed();
+        let runs = config::within(
+            "runs",
+            self.runs.unwrap_or(if self.budget.is_some() { u32::MAX } else { 1 }),
+            1,
+            u32::MAX,
+        )?;
+        let target = config.target()?;
+        let abilities = target.abilities;
+        if !abilities.traces {
+            strategy.to_testar()?;
+            if self.metrics_dir.is_some() {
+                return Err(Error::input(
+                    "a spawned tester writes its own metrics files, so --metrics-dir does not apply",
+                ));
+            }
+        }
+        let dir = self.output.create(
+            self.metrics_dir.as_deref().unwrap_or(Path::new(app::RUNS)),
+            "run",
+            &config,
+        )?;
+        console::say(format_args!("Testing {} (seed {seed})", config.app));
+        let seed = seed::derive(seed, "run", 0);
+
+        let wants = Wants { transitions: true, coverage: abilities.coverage, trace: true };
+        let job = Job {
+            app: 0,
+            player: Player::Strategy(strategy),
+            seed,
+            runs,
+            actions: config.actions,
+            wants,
+        };
+        let mut testing = Testing {
+            report: Report {
+                run_dir: dir.path().to_string_lossy().into_owned(),
+                ..Report::default()
+            },
+            scoring: config.scoring(),
+            dir: &dir,
+            for_metrics: self.metrics_dir.as_ref().map(|_| Vec::new()),
+        };
+        let seconds = app::with_runner(target, &dir, |runner| {
+            testing.run(runner, &job, self.budget).map(|()| runner.totals().seconds)
+        })?;
+
+        let Testing { report, for_metrics, .. } = testing;
+        if let (Some(folder), Some(runs)) = (&self.metrics_dir, &for_metrics) {
+            let traced: Vec<_> =
+                runs.iter().filter_map(|run| Some((run, run.trace.as_deref()?))).collect();
+            metrics::write(
+                folder,
+                self.counter,
+                &traced,
+                Duration::from_secs_f64(seconds / report.runs as f64),
+            )?;
+        }
+        if self.output.json {
+            console::print_json(&report)
+        } else {
+            console::print(summary(&report))
+        }?;
+        Ok(if report.faults.is_empty() { Ending::Done } else { Ending::MetFault })
+    }
+}
+
+struct Testing<'a> {
+    report: Report,
+    scoring: Scoring,
+    dir: &'a RunDir,
+    /// Every run, if the metrics files are wanted.
+    for_metrics: Option<Vec<Run>>,
+}
+
+impl Testing<'_> {
+    fn run(&mut self, runner: &mut Runner, whole: &Job, budget: Option<Duration>) -> Result<()> {
+        let abilities = runner.abilities();
+        let deadline =
+            budget.map(|budget| runner.deadline(budget.min(Duration::from_secs(u32::MAX.into()))));
+        runner.progress().plan(Some(u64::from(whole.runs) * u64::from(abilities.apps)), deadline);
+        for first in (0..whole.runs).step_by(BATCH as usize).take_while(|_| !is_past(deadline)) {
+            let trace = !abilities.simulated
+                || self.for_metrics.is_some()
+                || u64::from(first) < SIMULATED_TRACES;
+            let (seed, runs) =
+                (whole.seed.wrapping_add(first.into()), BATCH.min(whole.runs - first));
+            let part = |app| Job {
+                app,
+                seed,
+                runs,
+                wants: Wants { trace, ..whole.wants },
+                ..whole.clone()
+            };
+            let jobs: Vec<_> = (0..abilities.apps).map(part).collect();
+            for (outcome, job) in runner.run(&jobs, deadline)?.into_iter().zip(&jobs) {
+                for (run, seed) in outcome.runs.into_iter().zip(job.seeds()) {
+                    self.add(
+                        runner,
+                        &Job { seed, runs: 1, wants: whole.wants, ..job.clone() },
+                        run,
+                    )?;
+                }
+            }
+        }
+        if self.report.runs == 0 {
+            return Err(Error::tester("no run finished"));
+        }
+        Ok(())
+    }
+
+    /// Sums up `run`, which `job` would make again if it is simulated.
+    fn add(&mut self, runner: &mut Runner, job: &Job, mut run: Run) -> Result<()> {
+        let report = &mut self.report;
+        let has_news = run
+            .faults
+            .iter()
+            .any(|fault| !report.faults.iter().any(|met| met.fault.same_cause(fault)));
+        let simulated = runner.abilities().simulated;
+        if has_news && simulated && run.trace.is_none() {
+            run = runner.recall(job)?.swap_remove(0);
+        }
+        let kept = run.trace.as_ref().filter(|_| has_news || report.runs < SIMULATED_TRACES);
+        let name =
+            kept.map(|trace| self.dir.keep_trace(&job.key(trace.seed), trace)).transpose()?;
+        for fault in &run.faults {
+            match report.faults.iter_mut().find(|met| met.fault.same_cause(fault)) {
+                Some(met) => met.runs += 1,
+                None => {
+                    let trace = self.dir.path().join(name.as_deref().unwrap_or_default());
+                    report.faults.push(Met {
+                        fault: fault.clone(),
+                        runs: 1,
+                        trace: trace.to_string_lossy().into_owned(),
+                    });
+                }
+            }
+        }
+        report.runs += 1;
+        report.actions += u64::from(run.measures.actions);
+        report.runs_with_fault += u64::from(run.measures.first_fault.is_some());
+        for &fitness in Fitness::value_variants() {
+            if let Some(score) = (Scoring { fitness, ..self.scoring }).score(&run.measures) {
+                report.mean_score.entry(fitness.to_string()).or_default().extend([score]);
+            }
+        }
+        if let Some(runs) = &mut self.for_metrics {
+            runs.push(run);
+        }
+        Ok(())
+    }
+}
+
+fn summary(report: &Report) -> String {
+    let mut lines = vec![format!(
+        "\n{}, {}. Mean scores:",
+        counted(report.runs, "run"),
+        counted(report.actions, "action")
+    )];
+    for (fitness, scores) in &report.mean_score {
+        let interval =
+            scores.ci95().map(|[low, high]| format!("  (95% interval {low:.1} to {high:.1})"));
+        lines.push(format!("  {fitness:<16}{:>9.1}{}", scores.mean, interval.unwrap_or_default()));
+    }
+    lines.push(match report.faults.len() {
+        0 => "\nNo faults.".to_owned(),
+        count => format!("\n{}:", counted(count, "fault")),
+    });
+    for Met { fault, runs, trace } in &report.faults {
+        lines.push(format!("  {} (in {})\n    {trace}", fault.message, counted(runs, "run")));
+    }
+    lines.push(format!("Saved in {}", report.run_dir));
+    lines.join("\n")
+}

@@ -1,0 +1,171 @@
+//! The sorts of application, and how each gets its evaluator.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::Config;
+use crate::driver::model::{Model, Walk};
+use crate::driver::typing::Typist;
+use crate::driver::{Driver, Live};
+use crate::error::{Error, Result};
+use crate::evaluate::spawn::SpawnConfig;
+use crate::evaluate::{self, Abilities, Evaluator, Exploring, Hire, Several, Simulation, Threads};
+use crate::files::{self, MIB};
+use crate::progress::Progress;
+
+const MAX_WORDS_BYTES: u64 = 16 * MIB;
+
+/// What to test.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum App {
+    /// The built-in simulated text editor.
+    Editor,
+    /// A model file.
+    Model(PathBuf),
+    /// A tester that is started for each run.
+    Spawn(SpawnConfig),
+    /// The applications of these config files, all at once. Loading turns it into `Several`.
+    Configs(Vec<PathBuf>),
+    /// The applications of these configs, all at once.
+    Several(Vec<Config>),
+}
+
+impl App {
+    pub(super) fn resolve_paths(&mut self, base: &Path) {
+        match self {
+            Self::Editor => {}
+            Self::Model(path) => *path = base.join(&path),
+            Self::Spawn(spawn) => spawn.directory = base.join(&spawn.directory),
+            Self::Configs(paths) => paths.iter_mut().for_each(|path| *path = base.join(&path)),
+            Self::Several(configs) => {
+                configs.iter_mut().for_each(|config| config.resolve_paths(base))
+            }
+        }
+    }
+}
+
+/// For the line that announces the work.
+impl std::fmt::Display for App {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Editor => f.write_str("the built-in simulated text editor"),
+            Self::Model(path) => write!(f, "the model {}", path.display()),
+            Self::Spawn(spawn) => write!(f, "the tester `{}`", spawn.command),
+            Self::Configs(paths) => write!(f, "{} applications", paths.len()),
+            Self::Several(configs) => write!(f, "{} applications", configs.len()),
+        }
+    }
+}
+
+/// Makes the driver of the worker with the given number.
+pub type MakeDriver = Box<dyn Fn(usize) -> Result<Box<dyn Driver>> + Send + Sync>;
+
+/// An application whose files have been read and checked. Nothing has been started yet.
+pub struct Target {
+    /// What runs on it can tell.
+    pub abilities: Abilities,
+    /// How it is reached.
+    pub access: Access,
+    retries: u32,
+}
+
+/// The ways to reach an application.
+pub enum Access {
+    /// In process.
+    Model(Arc<Model>),
+    /// Through a driver for each worker.
+    Driver(MakeDriver, Typist),
+    /// Through a tester that chooses the actions itself.
+    Spawn(SpawnConfig),
+    /// Each in its own way.
+    Several(Vec<Target>),
+}
+
+impl Config {
+    /// Checks the config, and reads what the application needs.
+    pub fn target(&self) -> Result<Target> {
+        self.validate()?;
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let real =
+            Abilities { simulated: false, traces: true, coverage: false, apps: 1, workers: cores };
+        let simulated = Abilities { simulated: true, ..real };
+        let (access, abilities) = match &self.app {
+            App::Editor => (Access::Model(Arc::new(Model::editor())), simulated),
+            App::Model(path) => (Access::Model(Arc::new(Model::load(path)?)), simulated),
+            App::Spawn(spawn) => {
+                (Access::Spawn(spawn.clone()), Abilities { traces: false, ..real })
+            }
+            App::Several(configs) if !configs.is_empty() && configs.iter().all(Self::is_single) => {
+                let own = |config: &Self| {
+                    let filter = [config.filter.as_slice(), &self.filter].concat();
+                    Self { jobs: self.jobs.or(config.jobs), filter, ..config.clone() }.target()
+                };
+                let targets = configs.iter().map(own).collect::<Result<Vec<_>>>()?;
+                let abilities = Abilities::shared(targets.iter().map(|target| target.abilities));
+                (Access::Several(targets), abilities)
+            }
+            App::Several(_) | App::Configs(_) => {
+                return Err(Error::input(
+                    "a list of applications needs at least one, and cannot hold another list",
+                ));
+            }
+        };
+        let abilities = Abilities { workers: self.jobs.unwrap_or(abilities.workers), ..abilities };
+        if let Some(obstacle) = abilities.obstacle(self.fitness) {
+            return Err(Error::input(format!(
+                "--fitness {} cannot be scored: {obstacle}",
+                self.fitness
+            )));
+        }
+        Ok(Target { abilities, access, retries: self.retries })
+    }
+
+    fn is_single(&self) -> bool {
+        !matches!(self.app, App::Several(_) | App::Configs(_))
+    }
+
+    /// Access through the drivers that `make` makes.
+    pub fn driven<D: Driver + 'static>(
+        &self,
+        make: impl Fn(usize) -> Result<D> + Send + Sync + 'static,
+    ) -> Result<Access> {
+        let text =
+            self.words.as_ref().map(|path| files::read_text(path, MAX_WORDS_BYTES)).transpose()?;
+        let words = text
+            .iter()
+            .flat_map(|text| text.split(['\r', '\n']))
+            .filter(|word| !word.trim().is_empty());
+        let typist = Typist::new(words.map(str::to_owned).collect());
+        Ok(Access::Driver(Box::new(move |worker| Ok(Box::new(make(worker)?))), typist))
+    }
+}
+
+impl Target {
+    /// An evaluator on this machine. A spawned tester keeps its files under `folder`.
+    pub fn evaluator(
+        self,
+        folder: &Path,
+        progress: &Arc<dyn Progress>,
+    ) -> Result<Box<dyn Evaluator>> {
+        let hire: Hire = match self.access {
+            Access::Model(model) => {
+                let pool = evaluate::thread_pool(self.abilities.workers)?;
+                return Ok(Box::new(Simulation::new(pool, || Walk::new(model.clone()))));
+            }
+            Access::Several(targets) => {
+                let each = targets.into_iter().enumerate();
+                let each = each.map(|(app, target)| {
+                    target.evaluator(&folder.join(format!("app-{app}")), progress)
+                });
+                return Ok(Box::new(Several(each.collect::<Result<_>>()?)));
+            }
+            Access::Driver(make, typist) => Box::new(move |worker| {
+                Ok(Box::new(Exploring::new(Live::new(make(worker)?, typist.clone()))))
+            }),
+            Access::Spawn(spawn) => spawn.hire(&folder.join("tester"))?,
+        };
+        Ok(Box::new(Threads::new(self.abilities, hire, self.retries, progress.clone())))
+    }
+}

@@ -1,0 +1,125 @@
+//! A simulated application: a graph of screens, walked at tens of millions of steps a second.
+
+mod editor;
+mod file;
+
+use std::sync::Arc;
+
+use rand::distr::Distribution;
+use rand::distr::weighted::WeightedIndex;
+
+use super::{RunSetup, World};
+use crate::error::Result;
+use crate::gui::{Action, ActionId, Facts, Fault, Marks, StateId, View};
+use crate::seed::{self, Rng};
+
+/// Set in a target that is an index into `Model::lotteries`, not a node.
+const LOTTERY: u32 = 1 << 31;
+
+/// A checked model, laid out in flat tables.
+#[derive(Debug, Default)]
+pub struct Model {
+    nodes: Vec<Node>,
+    start: u32,
+    /// The offers of all nodes, end to end. `marks` and `targets` run alongside.
+    actions: Vec<ActionId>,
+    marks: Vec<Marks>,
+    targets: Vec<u32>,
+    lotteries: Vec<(Vec<u32>, WeightedIndex<f64>)>,
+    crashes: Vec<Fault>,
+    facts: Vec<Facts>,
+    /// By action id.
+    names: Vec<Names>,
+    /// By state id.
+    states: Vec<Box<str>>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Node {
+    shows: StateId,
+    /// Where its offer starts in `Model::actions`.
+    first: u32,
+    bounds: [u32; 5],
+    /// An index into `Model::crashes`.
+    crash: Option<u32>,
+}
+
+#[derive(Debug)]
+struct Names {
+    id: Box<str>,
+    role: Box<str>,
+    form: Option<Box<str>>,
+}
+
+/// One walker on a model.
+pub struct Walk {
+    model: Arc<Model>,
+    node: Node,
+    rng: Rng,
+}
+
+impl Walk {
+    /// A walker that is yet to start.
+    pub fn new(model: Arc<Model>) -> Self {
+        Self { model, node: Node::default(), rng: seed::rng(0) }
+    }
+}
+
+impl World for Walk {
+    fn start(&mut self, setup: &RunSetup) -> Result<()> {
+        // Inverted, so that the policy's draws and the model's differ.
+        self.rng = seed::rng(!setup.seed);
+        self.node = self.model.nodes[self.model.start as usize];
+        Ok(())
+    }
+
+    #[inline]
+    fn view(&self) -> Option<View<'_>> {
+        let Node { shows, first, ref bounds, crash } = self.node;
+        let offer = first as usize..(first + bounds[4]) as usize;
+        let Model { actions, marks, facts, .. } = &*self.model;
+        crash.is_none().then(|| View {
+            state: shows,
+            actions: &actions[offer.clone()],
+            marks: &marks[offer],
+            bounds,
+            facts,
+        })
+    }
+
+    #[inline]
+    fn faults(&self) -> &[Fault] {
+        self.node
+            .crash
+            .map_or(&[], |crash| std::slice::from_ref(&self.model.crashes[crash as usize]))
+    }
+
+    #[inline]
+    fn act(&mut self, index: usize, _: Option<&str>) -> Result<Option<String>> {
+        let mut target = self.model.targets[self.node.first as usize + index];
+        if target & LOTTERY != 0 {
+            let (nodes, weights) = &self.model.lotteries[(target ^ LOTTERY) as usize];
+            target = nodes[weights.sample(&mut self.rng)];
+        }
+        self.node = self.model.nodes[target as usize];
+        Ok(None)
+    }
+
+    fn describe(&self, index: usize) -> Action {
+        let slot = self.node.first as usize + index;
+        let action = self.model.actions[slot] as usize;
+        let names = &self.model.names[action];
+        Action {
+            id: names.id.to_string(),
+            kind: self.model.facts[action].kind,
+            role: names.role.to_string(),
+            form: names.form.as_deref().map(str::to_owned),
+            in_dialog: self.model.marks[slot].in_dialog,
+            ..Action::default()
+        }
+    }
+
+    fn state_name(&self) -> &str {
+        &self.model.states[self.node.shows as usize]
+    }
+}

@@ -1,0 +1,43 @@
+//! The unit that executes one job at a time.
+
+use super::{Job, Player};
+use crate::driver::World;
+use crate::error::Result;
+use crate::explore::Explorer;
+use crate::gui::Run;
+use crate::strategy::{Interpreter, Strategy};
+
+/// Executes jobs, one after another.
+pub trait Worker: Send {
+    /// Makes all of the job's runs. After an error the worker is not used again.
+    fn work(&mut self, job: &Job) -> Result<Vec<Run>>;
+}
+
+/// A worker that explores a world itself.
+pub struct Exploring<W> {
+    explorer: Explorer<W>,
+    interpreter: Interpreter,
+}
+
+impl<W: World> Exploring<W> {
+    /// A worker on `world`.
+    pub fn new(world: W) -> Self {
+        Self { explorer: Explorer::new(world), interpreter: Interpreter::new(&Strategy::random()) }
+    }
+}
+
+impl<W: World + Send> Worker for Exploring<W> {
+    fn work(&mut self, job: &Job) -> Result<Vec<Run>> {
+        let Player::Strategy(strategy) = &job.player;
+        self.interpreter.load(strategy);
+        let mut runs = Vec::with_capacity(job.runs as usize);
+        for seed in job.seeds() {
+            let mut run = self.explorer.run(&mut self.interpreter, seed, job.actions, job.wants)?;
+            if let Some(trace) = &mut run.trace {
+                trace.policy = job.player.to_string();
+            }
+            runs.push(run);
+        }
+        Ok(runs)
+    }
+}

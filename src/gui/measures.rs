@@ -1,0 +1,87 @@
+//! What a run measured. Scores are worked out from this, so a stored run can be scored anew.
+
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use super::{Coverage, Fault, Trace, is_default};
+
+/// The numbers that fitness functions need.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Measures {
+    /// Actions executed.
+    pub actions: u32,
+    /// Distinct states, from the start screen to the one that the last action reached.
+    pub states: u32,
+    /// The actions that reached a new state.
+    pub discoveries: Steps,
+    /// 1 + the distinct pairs of a state and a different next one, if they were counted.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub state_model: Option<u32>,
+    /// The actions that added such a pair, if known.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub new_transitions: Option<Steps>,
+    /// The action that met the first fault that scores.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub first_fault: Option<u32>,
+    /// The code that ran, if it was measured.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub coverage: Option<Coverage>,
+}
+
+/// A finished run.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Run {
+    /// Its numbers.
+    pub measures: Measures,
+    /// Each distinct fault, those before the first action included.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub faults: Vec<Fault>,
+    /// Its steps, if they were recorded.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub trace: Option<Box<Trace>>,
+}
+
+/// A set of actions of one run, numbered from 1. A run of the usual length needs no allocation.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(from = "Vec<u32>", into = "Vec<u32>")]
+pub struct Steps(SmallVec<[u64; 2]>);
+
+impl Steps {
+    /// Adds `step` if `wanted`. There is no branch on `wanted`, which no processor could predict.
+    #[inline]
+    pub fn add_if(&mut self, step: u32, wanted: bool) {
+        let word = step as usize / 64;
+        match self.0.get_mut(word) {
+            Some(bits) => *bits |= u64::from(wanted) << (step % 64),
+            None if wanted => {
+                self.0.resize(word, 0);
+                self.0.push(1 << (step % 64));
+            }
+            None => {}
+        }
+    }
+
+    /// How many there are.
+    pub fn count(&self) -> u32 {
+        self.0.iter().map(|bits| bits.count_ones()).sum()
+    }
+
+    /// The steps, in order.
+    pub fn iter(&self) -> impl Iterator<Item = u32> {
+        super::ones(&self.0).map(|step| step as u32)
+    }
+}
+
+impl From<Vec<u32>> for Steps {
+    fn from(steps: Vec<u32>) -> Self {
+        let mut set = Self::default();
+        steps.into_iter().for_each(|step| set.add_if(step, true));
+        set
+    }
+}
+
+impl From<Steps> for Vec<u32> {
+    fn from(steps: Steps) -> Self {
+        steps.iter().collect()
+    }
+}

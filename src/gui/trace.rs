@@ -1,0 +1,106 @@
+//! The record of one run, complete enough to replay it and to learn from it. It holds no command.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Action, Fault, is_default};
+use crate::error::{Error, Result};
+use crate::files;
+
+/// One run, step by step.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Trace {
+    /// The format's version: [`Trace::VERSION`].
+    pub version: u32,
+    /// What chose the actions, as text.
+    pub policy: String,
+    /// The run's seed.
+    pub seed: u64,
+    /// Every action that was offered, without locators and fields.
+    pub offered: Vec<Action>,
+    /// Every distinct screen.
+    pub screens: Vec<SeenScreen>,
+    /// What the run began with.
+    pub start: Arrival,
+    /// What was done.
+    pub steps: Vec<Step>,
+}
+
+/// A screen in a trace.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct SeenScreen {
+    /// The state's name.
+    pub state: String,
+    /// Where it is, for people.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub place: String,
+    /// Indexes into [`Trace::offered`].
+    pub offer: Vec<u32>,
+}
+
+/// Where the start of a run, or an action, led.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Arrival {
+    /// An index into [`Trace::screens`]; none after a crash or freeze.
+    pub screen: Option<u32>,
+    /// The faults met on the way.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub faults: Vec<Fault>,
+}
+
+/// One action and its result.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Step {
+    /// What was done.
+    pub action: Action,
+    /// What was typed.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub text: Option<String>,
+    /// The strategy's node that chose it; none for a fallback, or if no strategy chose.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub branch: Option<u32>,
+    /// Where it led.
+    pub to: Arrival,
+}
+
+impl Trace {
+    /// The version of the format that is read and written.
+    pub const VERSION: u32 = 1;
+
+    /// Reads a trace, and checks that its indexes hold.
+    pub fn load(path: &Path) -> Result<Self> {
+        let trace: Self = files::read_versioned(path, Self::VERSION)?;
+        let screens_hold =
+            trace.arrivals().flat_map(|to| to.screen).all(|at| (at as usize) < trace.screens.len());
+        let mut offers = trace.screens.iter().flat_map(|screen| &screen.offer);
+        if screens_hold && offers.all(|&at| (at as usize) < trace.offered.len()) {
+            return Ok(trace);
+        }
+        Err(Error::in_file(path, "the trace refers to a screen or an action that it does not list"))
+    }
+
+    /// Writes the trace as JSON.
+    pub fn save(&self, path: &Path) -> Result<()> {
+        files::create_parent(path)?;
+        files::write_json(path, self)
+    }
+
+    /// The start, then each step's result.
+    pub fn arrivals(&self) -> impl Iterator<Item = &Arrival> {
+        [&self.start].into_iter().chain(self.steps.iter().map(|step| &step.to))
+    }
+
+    /// The screen that an arrival shows.
+    pub fn screen(&self, arrival: &Arrival) -> Option<&SeenScreen> {
+        arrival.screen.map(|at| &self.screens[at as usize])
+    }
+
+    /// For each step, whether it reached a state that the run had not seen.
+    pub fn discoveries(&self) -> impl Iterator<Item = bool> {
+        let mut seen = rustc_hash::FxHashSet::default();
+        self.arrivals()
+            .map(move |to| self.screen(to).is_some_and(|screen| seen.insert(&screen.state)))
+            .skip(1)
+    }
+}

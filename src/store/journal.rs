@@ -1,0 +1,126 @@
+//! A line for each finished run on a real application, written at once, so that none is run twice.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::trace_name;
+use crate::error::{AtPath, Error, Result};
+use crate::files;
+use crate::gui::{Run, Trace};
+
+const FILE: &str = "journal.jsonl";
+const VERSION: u32 = 1;
+
+/// What has been spent on the application.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Totals {
+    /// Runs that finished.
+    pub runs: u64,
+    /// Their actions.
+    pub actions: u64,
+    /// The time spent working, without the time between an interruption and its resumption.
+    pub seconds: f64,
+}
+
+impl Totals {
+    /// Counts one more run.
+    pub fn add(&mut self, run: &Run) {
+        self.runs += 1;
+        self.actions += u64::from(run.measures.actions);
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    version: u32,
+    key: String,
+    seconds: f64,
+    run: Run,
+}
+
+/// The finished runs of one run directory, by a key that names the job.
+pub struct Journal {
+    dir: PathBuf,
+    file: File,
+    /// Without their traces, which stay on disk.
+    runs: FxHashMap<String, Run>,
+    totals: Totals,
+}
+
+impl Journal {
+    /// Opens the journal in `dir`, or begins it. A line that is not whole is a run to make again.
+    pub fn open(dir: &Path) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            version: u32,
+        }
+        let path = dir.join(FILE);
+        let file = File::options().create(true).read(true).append(true).open(&path).at(&path)?;
+        let mut reader = BufReader::new(file.try_clone().at(&path)?);
+        let mut journal = Self {
+            dir: dir.to_owned(),
+            file,
+            runs: FxHashMap::default(),
+            totals: Totals::default(),
+        };
+        let mut line = Vec::new();
+        while reader.read_until(b'\n', &mut line).at(&path)? > 0 {
+            if let Ok(Versioned { version }) = serde_json::from_slice(&line) {
+                files::check_version(version, VERSION)
+                    .map_err(|error| Error::in_file(&path, error))?;
+            }
+            if let Ok(entry) = serde_json::from_slice(&line) {
+                journal.remember(entry);
+            }
+            if !line.ends_with(b"\n") {
+                journal.file.write_all(b"\n").at(&path)?;
+                break;
+            }
+            line.clear();
+        }
+        Ok(journal)
+    }
+
+    /// The run called `key`, if it finished. Its trace is read only if asked for, and is left out
+    /// if its file has been lost.
+    pub fn get(&self, key: &str, with_trace: bool) -> Option<Run> {
+        let run = self.runs.get(key)?.clone();
+        let trace = with_trace.then(|| Trace::load(&self.dir.join(trace_name(key))).ok()).flatten();
+        Some(Run { trace: trace.map(Box::new), ..run })
+    }
+
+    /// Stores a run and its trace, `elapsed` into the work.
+    pub fn record(&mut self, key: &str, run: &Run, elapsed: Duration) -> Result<()> {
+        if let Some(trace) = &run.trace {
+            trace.save(&self.dir.join(trace_name(key)))?;
+        }
+        let run = Run { measures: run.measures.clone(), faults: run.faults.clone(), trace: None };
+        let entry =
+            Entry { version: VERSION, key: key.to_owned(), seconds: elapsed.as_secs_f64(), run };
+        let line = serde_json::to_string(&entry).expect("an entry is plain data") + "\n";
+        self.file
+            .write_all(line.as_bytes())
+            .and_then(|()| self.file.sync_data())
+            .at(&self.dir.join(FILE))?;
+        self.remember(entry);
+        Ok(())
+    }
+
+    /// Of every run in the journal.
+    pub fn totals(&self) -> Totals {
+        self.totals
+    }
+
+    fn remember(&mut self, entry: Entry) {
+        self.totals.seconds = self.totals.seconds.max(entry.seconds);
+        self.runs.entry(entry.key).or_insert_with(|| {
+            self.totals.add(&entry.run);
+            entry.run
+        });
+    }
+}

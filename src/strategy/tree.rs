@@ -1,0 +1,105 @@
+//! A strategy as a flat list of nodes in prefix order.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use super::node::{Language, Node, Op};
+
+/// The deepest strategy that is read. A lone leaf has depth 1.
+pub const MAX_DEPTH: usize = 128;
+/// The largest strategy that is read or bred.
+pub const MAX_NODES: usize = 20_000;
+
+/// A well-typed tree that gives an action. Cheap to clone; stored as its readable text.
+#[derive(Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Strategy(Arc<[Node]>);
+
+impl Strategy {
+    /// The caller vouches that `nodes` are one well-typed tree.
+    pub(crate) fn from_nodes(nodes: &[Node]) -> Self {
+        debug_assert_eq!(subtree_end(nodes, 0), nodes.len());
+        Self(nodes.into())
+    }
+
+    /// `random-action`, the baseline.
+    pub fn random() -> Self {
+        Self::from_nodes(&[Op::RandomAction.into()])
+    }
+
+    /// The nodes, each followed by its operands.
+    pub fn nodes(&self) -> &[Node] {
+        &self.0
+    }
+
+    /// How many nodes it has.
+    pub fn size(&self) -> usize {
+        self.0.len()
+    }
+
+    /// How many nodes lie on the longest way from the root to a leaf.
+    pub fn depth(&self) -> usize {
+        let mut depths = SmallVec::<[u32; 64]>::new();
+        for node in self.0.iter().rev() {
+            let first = depths.len() - node.op.arity();
+            let deepest = depths[first..].iter().copied().max().unwrap_or(0);
+            depths.truncate(first);
+            depths.push(deepest + 1);
+        }
+        depths[0] as usize
+    }
+
+    /// The first node that TESTAR's 2020 interpreter lacks, if any.
+    pub fn beyond_classic(&self) -> Option<Op> {
+        self.0.iter().map(|node| node.op).find(|op| op.row().language == Language::Full)
+    }
+
+    /// Where the operands of the node at `index` start.
+    pub fn operands(&self, index: usize) -> SmallVec<[usize; 3]> {
+        let mut starts = SmallVec::new();
+        for _ in 0..self.0[index].op.arity() {
+            starts.push(starts.last().map_or(index + 1, |&start| subtree_end(&self.0, start)));
+        }
+        starts
+    }
+
+    /// The subtree at `index`.
+    pub fn subtree(&self, index: usize) -> &[Node] {
+        &self.0[index..subtree_end(&self.0, index)]
+    }
+
+    /// A copy with the subtree at `index` replaced by `graft`, which must be of the same type.
+    pub(crate) fn replaced(&self, index: usize, graft: &[Node]) -> Self {
+        let (before, after) = (&self.0[..index], &self.0[subtree_end(&self.0, index)..]);
+        Self(before.iter().chain(graft).chain(after).copied().collect())
+    }
+}
+
+/// The index after the subtree that starts at `start`.
+fn subtree_end(nodes: &[Node], start: usize) -> usize {
+    let (mut end, mut missing) = (start, 1);
+    while missing > 0 {
+        missing = missing + nodes[end].op.arity() - 1;
+        end += 1;
+    }
+    end
+}
+
+impl std::fmt::Debug for Strategy {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "`{self}`")
+    }
+}
+
+impl Serialize for Strategy {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&self.to_string())
+    }
+}
+
+impl<'de> Deserialize<'de> for Strategy {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+    }
+}
