@@ -19,7 +19,7 @@ pub use threads::{Hire, Threads};
 pub use worker::{Exploring, Worker};
 
 use crate::error::Result;
-use crate::explore::Wants;
+use crate::explore::{Script, Wants};
 use crate::fitness::Fitness;
 use crate::gui::Run;
 use crate::strategy::Strategy;
@@ -29,12 +29,15 @@ use crate::strategy::Strategy;
 pub enum Player {
     /// A strategy.
     Strategy(Strategy),
+    /// A fixed sequence of actions.
+    Script(Script),
 }
 
 impl std::fmt::Display for Player {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
             Self::Strategy(strategy) => strategy.fmt(f),
+            Self::Script(script) => script.fmt(f),
         }
     }
 }
@@ -66,10 +69,9 @@ impl Job {
     /// Names this job's run with `seed`, in the journal and as a trace's file.
     pub fn key(&self, seed: u64) -> String {
         let Self { app, player, actions, wants, .. } = self;
-        format!(
-            "{:016x}",
-            crate::seed::hash(&format!("{app} {seed} {actions} {} {player}", wants.coverage))
-        )
+        let Wants { coverage, real_time, .. } = wants;
+        let identity = format!("{app} {seed} {actions} {coverage} {real_time} {player}");
+        format!("{:016x}", crate::seed::hash(&identity))
     }
 }
 

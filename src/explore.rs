@@ -1,6 +1,7 @@
 //! The one observe-select-act loop, over any world and any policy.
 
 mod record;
+mod script;
 mod usage;
 
 use rustc_hash::FxHashSet;
@@ -12,6 +13,7 @@ use crate::gui::{Fault, Run, StateId, Steps, View};
 use crate::seed::{self, Rng};
 use crate::strategy::Interpreter;
 use record::Recorder;
+pub use script::{Move, Script};
 pub use usage::{BranchUsage, Usage};
 
 /// What to do next.
@@ -55,6 +57,8 @@ pub struct Wants {
     pub coverage: bool,
     /// Every step.
     pub trace: bool,
+    /// All of it at the pace of the application's own timers.
+    pub real_time: bool,
 }
 
 /// Runs policies on one world. It keeps its tables between runs, so that they are allocated once.
@@ -84,7 +88,7 @@ impl<W: World> Explorer<W> {
             seed,
             actions,
             coverage: wants.coverage,
-            real_time: false,
+            real_time: wants.real_time,
         })?;
         policy.begin();
         self.runs += 1;

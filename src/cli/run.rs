@@ -111,7 +111,12 @@ impl Test {
         console::say(format_args!("Testing {} (seed {seed})", config.app));
         let seed = seed::derive(seed, "run", 0);
 
-        let wants = Wants { transitions: true, coverage: abilities.coverage, trace: true };
+        let wants = Wants {
+            transitions: true,
+            coverage: abilities.coverage,
+            trace: true,
+            ..Wants::default()
+        };
         let job = Job {
             app: 0,
             player: Player::Strategy(strategy),

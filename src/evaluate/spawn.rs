@@ -57,7 +57,9 @@ struct Tester {
 
 impl Worker for Tester {
     fn work(&mut self, job: &Job) -> Result<Vec<Run>> {
-        let Player::Strategy(strategy) = &job.player;
+        let Player::Strategy(strategy) = &job.player else {
+            return Err(Error::input("a spawned tester can follow only a strategy"));
+        };
         let strategy = strategy.to_testar()?;
         job.seeds().map(|seed| self.run(&strategy, seed, job.actions)).collect()
     }

@@ -3,7 +3,7 @@
 use super::{Job, Player};
 use crate::driver::World;
 use crate::error::Result;
-use crate::explore::Explorer;
+use crate::explore::{Explorer, Policy};
 use crate::gui::Run;
 use crate::strategy::{Interpreter, Strategy};
 
@@ -28,16 +28,28 @@ impl<W: World> Exploring<W> {
 
 impl<W: World + Send> Worker for Exploring<W> {
     fn work(&mut self, job: &Job) -> Result<Vec<Run>> {
-        let Player::Strategy(strategy) = &job.player;
-        self.interpreter.load(strategy);
-        let mut runs = Vec::with_capacity(job.runs as usize);
-        for seed in job.seeds() {
-            let mut run = self.explorer.run(&mut self.interpreter, seed, job.actions, job.wants)?;
-            if let Some(trace) = &mut run.trace {
-                trace.policy = job.player.to_string();
+        match &job.player {
+            Player::Strategy(strategy) => {
+                self.interpreter.load(strategy);
+                play(&mut self.explorer, &mut self.interpreter, job)
             }
-            runs.push(run);
+            Player::Script(script) => play(&mut self.explorer, &mut script.follower(), job),
         }
-        Ok(runs)
     }
+}
+
+fn play(
+    explorer: &mut Explorer<impl World>,
+    policy: &mut impl Policy,
+    job: &Job,
+) -> Result<Vec<Run>> {
+    let mut runs = Vec::with_capacity(job.runs as usize);
+    for seed in job.seeds() {
+        let mut run = explorer.run(policy, seed, job.actions, job.wants)?;
+        if let Some(trace) = &mut run.trace {
+            trace.policy = job.player.to_string();
+        }
+        runs.push(run);
+    }
+    Ok(runs)
 }

@@ -85,6 +85,7 @@ impl<'a> Lab<'a> {
             transitions: fitness.needs_transitions(),
             coverage: fitness == Fitness::CodeCoverage,
             trace,
+            ..Wants::default()
         };
         (0..self.apps()).map(move |app| {
             let player = Player::Strategy(request.strategy.clone());
