@@ -3,8 +3,10 @@
 mod app;
 mod console;
 mod evolve;
+mod init;
 mod inspect;
 mod run;
+mod spy;
 
 use std::process::ExitCode;
 
@@ -28,6 +30,10 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Write a commented config, evolve.ron
+    Init(init::Init),
+    /// List and picture what would be clicked, and what is filtered
+    Spy(Box<spy::Spy>),
     /// Continue an interrupted search, or extend a finished one
     Resume(evolve::Resume),
     /// Show a strategy, or the best ones of a search, in any form
@@ -66,6 +72,8 @@ pub fn main() -> ExitCode {
 fn execute(cli: Cli) -> Result<Ending> {
     match cli.command {
         None => cli.evolve.execute(),
+        Some(Command::Init(init)) => init.execute(),
+        Some(Command::Spy(spy)) => spy.execute(),
         Some(Command::Resume(resume)) => resume.execute(),
         Some(Command::Inspect(inspect)) => inspect.execute(),
         Some(Command::Run(test)) => test.execute(),

@@ -36,6 +36,13 @@ pub struct Config {
     pub filter: Vec<String>,
     /// A file of texts to type, one on each line.
     pub words: Option<PathBuf>,
+    /// Whether a browser can reach only the application's own hosts.
+    pub offline: bool,
+    /// Whether the application may be on another machine.
+    pub allow_remote: bool,
+    /// Whether a browser's window is shown. It holds for one command, and is never stored.
+    #[serde(skip)]
+    pub headed: bool,
     /// The most actions in a run.
     pub actions: u32,
     /// Where all other seeds come from. By default a new one each time.
@@ -61,6 +68,9 @@ impl Default for Config {
             app: App::Editor,
             filter: Vec::new(),
             words: None,
+            offline: false,
+            allow_remote: false,
+            headed: false,
             actions: 100,
             seed: None,
             jobs: None,

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::console::Console;
 use crate::config::{self, App, Config, SearchOptions, Target};
+use crate::driver::web::WebConfig;
 use crate::error::{AtPath, Error, Result};
 use crate::evaluate::Runner;
 use crate::evaluate::spawn::SpawnConfig;
@@ -26,6 +27,18 @@ pub struct AppFlags {
     /// A model of an application, in JSON or RON
     #[arg(long, value_name = "FILE", group = "application")]
     model: Option<PathBuf>,
+    /// The address of a web application, to test in a browser
+    #[arg(long, group = "application")]
+    url: Option<String>,
+    /// Allow a url beyond this machine, where the monkey will change data
+    #[arg(long)]
+    allow_remote: bool,
+    /// Let the browser reach only the application's own host
+    #[arg(long)]
+    offline: bool,
+    /// Show the browser
+    #[arg(long)]
+    headed: bool,
     /// A tester to start for each run. It may use {strategy_file}, {actions}, {counter},
     /// {metrics_dir} and {seed}
     #[arg(long, value_name = "COMMAND", group = "application")]
@@ -55,7 +68,7 @@ impl AppFlags {
     /// directory `named`, else `./evolve.ron`, else the simulated editor.
     pub fn config(self, named: Option<&Path>) -> Result<Config> {
         let here = std::env::current_dir().at(Path::new("."))?;
-        let names_app = self.model.is_some() || self.spawn.is_some();
+        let names_app = self.url.is_some() || self.model.is_some() || self.spawn.is_some();
         let mut config = match (&self.config, named.filter(|dir| RunDir::exists(dir))) {
             (Some(file), _) => Config::load(file)?,
             _ if names_app => Config::default(),
@@ -71,6 +84,17 @@ impl AppFlags {
         if let Some(model) = self.model {
             config.app = App::Model(model);
         }
+        if let Some(url) = self.url {
+            // Leave that was given for one address does not pass to another.
+            config.allow_remote = false;
+            match &mut config.app {
+                App::Web(web) => web.url = url,
+                app => *app = App::Web(Box::new(WebConfig::at(url))),
+            }
+        }
+        config.allow_remote |= self.allow_remote;
+        config.offline |= self.offline;
+        config.headed = self.headed;
         match (self.spawn, &mut config.app) {
             (Some(command), App::Spawn(spawn)) => {
                 (spawn.command, spawn.directory) = (command, PathBuf::new())

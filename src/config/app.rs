@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Config;
 use crate::driver::model::{Model, Walk};
 use crate::driver::typing::Typist;
+use crate::driver::web::{BrowserOptions, WebConfig, WebDriver};
 use crate::driver::{Driver, Live};
 use crate::error::{Error, Result};
 use crate::evaluate::spawn::SpawnConfig;
@@ -24,6 +25,8 @@ pub enum App {
     Editor,
     /// A model file.
     Model(PathBuf),
+    /// A web application, in a browser.
+    Web(Box<WebConfig>),
     /// A tester that is started for each run.
     Spawn(SpawnConfig),
     /// The applications of these config files, all at once. Loading turns it into `Several`.
@@ -37,6 +40,7 @@ impl App {
         match self {
             Self::Editor => {}
             Self::Model(path) => *path = base.join(&path),
+            Self::Web(web) => web.resolve_paths(base),
             Self::Spawn(spawn) => spawn.directory = base.join(&spawn.directory),
             Self::Configs(paths) => paths.iter_mut().for_each(|path| *path = base.join(&path)),
             Self::Several(configs) => {
@@ -52,6 +56,7 @@ impl std::fmt::Display for App {
         match self {
             Self::Editor => f.write_str("the built-in simulated text editor"),
             Self::Model(path) => write!(f, "the model {}", path.display()),
+            Self::Web(web) => f.write_str(&web.url),
             Self::Spawn(spawn) => write!(f, "the tester `{}`", spawn.command),
             Self::Configs(paths) => write!(f, "{} applications", paths.len()),
             Self::Several(configs) => write!(f, "{} applications", configs.len()),
@@ -94,13 +99,25 @@ impl Config {
         let (access, abilities) = match &self.app {
             App::Editor => (Access::Model(Arc::new(Model::editor())), simulated),
             App::Model(path) => (Access::Model(Arc::new(Model::load(path)?)), simulated),
+            App::Web(web) => {
+                let workers = if web.server.is_shared() { 1 } else { cores };
+                (self.in_browser(web)?, Abilities { coverage: true, workers, ..real })
+            }
             App::Spawn(spawn) => {
                 (Access::Spawn(spawn.clone()), Abilities { traces: false, ..real })
             }
             App::Several(configs) if !configs.is_empty() && configs.iter().all(Self::is_single) => {
                 let own = |config: &Self| {
                     let filter = [config.filter.as_slice(), &self.filter].concat();
-                    Self { jobs: self.jobs.or(config.jobs), filter, ..config.clone() }.target()
+                    Self {
+                        jobs: self.jobs.or(config.jobs),
+                        filter,
+                        offline: self.offline || config.offline,
+                        allow_remote: self.allow_remote || config.allow_remote,
+                        headed: self.headed,
+                        ..config.clone()
+                    }
+                    .target()
                 };
                 let targets = configs.iter().map(own).collect::<Result<Vec<_>>>()?;
                 let abilities = Abilities::shared(targets.iter().map(|target| target.abilities));
@@ -120,6 +137,13 @@ impl Config {
             )));
         }
         Ok(Target { abilities, access, retries: self.retries })
+    }
+
+    fn in_browser(&self, web: &WebConfig) -> Result<Access> {
+        web.validate(self.allow_remote)?;
+        let (web, filters) = (web.clone(), self.filters()?);
+        let options = BrowserOptions { offline: self.offline, headed: self.headed };
+        self.driven(move |_| WebDriver::new(&web, &filters, options))
     }
 
     fn is_single(&self) -> bool {

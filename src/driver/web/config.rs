@@ -196,11 +196,6 @@ impl WebConfig {
         Ok(())
     }
 
-    /// Whether parallel workers would reset the same server under each other.
-    pub fn shares_server(&self) -> bool {
-        self.server.is_shared()
-    }
-
     pub(super) fn suspicious_patterns(&self) -> Result<Vec<Regex>> {
         let compile = |pattern: &String| {
             Regex::new(pattern).map_err(|error| Error::input(format!("suspicious_text: {error}")))
