@@ -30,7 +30,7 @@ const SYSTEM: &str = "/usr /bin /sbin /lib /lib32 /lib64 /opt /var/cache/fontcon
     /etc/os-release /etc/ssl/certs";
 const NETWORK_FILES: &str = "/etc/resolv.conf /etc/hosts /etc/nsswitch.conf";
 
-const ENVIRONMENT: [(&str, &str); 15] = [
+const ENVIRONMENT: [(&str, &str); 16] = [
     ("HOME", HOME),
     ("USER", "tester"),
     ("PATH", PATH),
@@ -46,6 +46,8 @@ const ENVIRONMENT: [(&str, &str); 15] = [
     ("GIO_USE_VOLUME_MONITOR", "unix"),
     ("GTK_USE_PORTAL", "0"),
     ("GTK_IM_MODULE", "gtk-im-context-simple"),
+    // OpenGL without a graphics card is slow.
+    ("GSK_RENDERER", "cairo"),
     ("PYTHONUNBUFFERED", "1"),
 ];
 

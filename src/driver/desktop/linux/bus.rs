@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use atspi::{CoordType, RelationType, Role, StateSet};
+use atspi::{CoordType, RelationType, Role, State, StateSet};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use zbus::zvariant::{DynamicType, OwnedObjectPath, OwnedValue, Type};
@@ -30,6 +30,28 @@ impl Object {
 
     fn is_null(&self) -> bool {
         self.path.ends_with("/null")
+    }
+}
+
+/// How an application's toolkit tells where its widgets are, and which of them show.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Dialect {
+    /// Places on the screen, and the state "showing".
+    Usual,
+    /// Places in the window, whose corner is at this point, and the state "visible".
+    Gtk4(Point),
+}
+
+impl Dialect {
+    pub fn shows(self, states: StateSet) -> bool {
+        states.contains(if self == Self::Usual { State::Showing } else { State::Visible })
+    }
+
+    fn coordinates(self) -> (CoordType, Point) {
+        match self {
+            Self::Usual => (CoordType::Screen, (0, 0)),
+            Self::Gtk4(corner) => (CoordType::Window, corner),
+        }
     }
 }
 
@@ -73,25 +95,39 @@ impl Bus {
     }
 
     /// The applications that `process` has registered: one for each toolkit that it has loaded.
-    pub async fn applications(&self, process: u32) -> Option<Vec<Object>> {
+    pub async fn applications(&self, process: u32) -> Option<Vec<(Object, Dialect)>> {
         const DAEMON: &str = "org.freedesktop.DBus";
         let daemon = Object::new(DAEMON, "/org/freedesktop/DBus")?;
         let mut found = Vec::new();
         for root in self.children(&Object::new("org.a11y.atspi.Registry", ROOT)?).await {
             let owner = self.call(&daemon, DAEMON, "GetConnectionUnixProcessID", &root.application);
             if owner.await == Some(process) {
-                found.push(root);
+                let dialect = self.dialect(&root).await;
+                found.push((root, dialect));
             }
         }
         Some(found).filter(|found| !found.is_empty())
+    }
+
+    async fn dialect(&self, application: &Object) -> Dialect {
+        let toolkit: Option<String> =
+            self.property(application, "org.a11y.atspi.Application", "ToolkitName").await;
+        // GTK 3 spells its name in lower case.
+        if toolkit.as_deref() == Some("GTK") { Dialect::Gtk4((0, 0)) } else { Dialect::Usual }
     }
 
     pub async fn children(&self, object: &Object) -> Vec<Object> {
         self.call(object, ACCESSIBLE, "GetChildren", &()).await.unwrap_or_default()
     }
 
-    pub async fn child_at(&self, object: &Object, (x, y): Point) -> Option<Object> {
-        let place = (x, y, CoordType::Screen);
+    pub async fn child_at(
+        &self,
+        object: &Object,
+        (x, y): Point,
+        dialect: Dialect,
+    ) -> Option<Object> {
+        let (coordinates, corner) = dialect.coordinates();
+        let place = (x - corner.0, y - corner.1, coordinates);
         let child: Object = self.call(object, COMPONENT, "GetAccessibleAtPoint", &place).await?;
         (!child.is_null() && child != *object).then_some(child)
     }
@@ -105,10 +141,11 @@ impl Bus {
         self.call(object, ACCESSIBLE, "GetState", &()).await
     }
 
-    pub async fn area(&self, object: &Object) -> Option<Area> {
-        let (left, top, width, height) =
-            self.call(object, COMPONENT, "GetExtents", &CoordType::Screen).await?;
-        Some(Area::new(left, top, width, height))
+    pub async fn area(&self, object: &Object, dialect: Dialect) -> Option<Area> {
+        let (coordinates, corner) = dialect.coordinates();
+        let (left, top, width, height): (i32, i32, _, _) =
+            self.call(object, COMPONENT, "GetExtents", &coordinates).await?;
+        Some(Area::new(left.saturating_add(corner.0), top.saturating_add(corner.1), width, height))
     }
 
     /// The `Name` or `Description`, unless it is blank.

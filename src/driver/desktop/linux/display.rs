@@ -25,6 +25,7 @@ x11rb::atom_manager! {
         _NET_WM_WINDOW_TYPE,
         _NET_WM_WINDOW_TYPE_COMBO,
         _NET_WM_WINDOW_TYPE_DROPDOWN_MENU,
+        _NET_WM_WINDOW_TYPE_MENU,
         _NET_WM_WINDOW_TYPE_POPUP_MENU,
     }
 }
@@ -112,6 +113,7 @@ impl Display {
         let menu_types = [
             self.atoms._NET_WM_WINDOW_TYPE_COMBO,
             self.atoms._NET_WM_WINDOW_TYPE_DROPDOWN_MENU,
+            self.atoms._NET_WM_WINDOW_TYPE_MENU,
             self.atoms._NET_WM_WINDOW_TYPE_POPUP_MENU,
         ];
         let stack = self.connection.query_tree(self.screen().root)?.reply()?.children;

@@ -1,6 +1,7 @@
 //! From the widgets that show to a screen: its state, and the actions on offer.
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
 use atspi::{Role, State};
 use regex::Regex;
@@ -56,6 +57,7 @@ struct Builder<'a> {
     role_paths: BTreeSet<String>,
     ids: FxHashSet<String>,
     field_has_focus: bool,
+    found_popup: bool,
 }
 
 impl Offer {
@@ -68,11 +70,13 @@ impl Offer {
             role_paths: BTreeSet::new(),
             ids: FxHashSet::default(),
             field_has_focus: false,
+            found_popup: false,
         };
-        // GTK lists the popup of a combo box twice: under the box, and as a window.
-        let has_popup = |window| front.popup.is_some_and(|popup| holds_popup(window, popup));
-        let count = windows.iter().position(has_popup).map_or(windows.len(), |index| index + 1);
-        for window in &windows[..count] {
+        for window in windows {
+            // GTK lists the popup of a combo box twice: under the box, and as a window.
+            if builder.found_popup {
+                break;
+            }
             let around = Surroundings {
                 role_path: String::new(),
                 owner: "",
@@ -109,6 +113,7 @@ impl Builder<'_> {
             around.owner = &widget.name;
         }
         if let Some(popup) = popup {
+            self.found_popup = true;
             (around.view, around.in_dialog, around.blocked) = (popup, true, false);
         } else if self.front.popup.is_none() && widget.states.contains(State::Modal) {
             (around.in_dialog, around.blocked) = (true, holds_modal(widget));
@@ -181,8 +186,14 @@ impl Builder<'_> {
                 Action { role: id.clone(), id, name, in_dialog: true, ..Action::default() };
             self.add(action, Operation::Close(self.front.id));
         }
-        let standard = [ESCAPE_KEY.trim_start_matches("key-")].into_iter();
-        let standard = standard.chain(self.field_has_focus.then_some("enter"));
+        // Qt hides its context menus from AT-SPI, so they are worked blindly.
+        let is_blind = self.front.popup.is_some() && !self.found_popup;
+        let standard = [
+            (ESCAPE_KEY.trim_start_matches("key-"), true),
+            ("enter", self.field_has_focus || is_blind),
+            ("down", is_blind),
+        ];
+        let standard = standard.into_iter().filter_map(|(key, applies)| applies.then_some(key));
         for chord in standard.flat_map(str::parse).chain(self.rules.keys.iter().cloned()) {
             let (id, name) = (format!("key-{}", chord.name()), chord.name().to_owned());
             if self.ids.insert(id.clone()) {
@@ -219,10 +230,6 @@ fn holds_modal(widget: &Widget) -> bool {
     widget.children.iter().any(|child| child.states.contains(State::Modal) || holds_modal(child))
 }
 
-fn holds_popup(widget: &Widget, popup: Area) -> bool {
-    fills(widget, popup) || widget.children.iter().any(|child| holds_popup(child, popup))
-}
-
 /// Whether the children of `widget` are the contents of the `popup`.
 fn fills(widget: &Widget, popup: Area) -> bool {
     /// Popups have borders, shadows and scroll bars.
@@ -231,7 +238,8 @@ fn fills(widget: &Widget, popup: Area) -> bool {
         (child.area.left - popup.left).abs() + (child.area.right - popup.right).abs() <= MARGIN
             && child.area.within(popup).is_clickable()
     };
-    roles::may_be_popup(widget.role) && widget.children.iter().any(is_across)
+    widget.area == popup
+        || roles::may_be_popup(widget.role) && widget.children.iter().any(is_across)
 }
 
 fn field(role: Role) -> Field {
@@ -243,8 +251,10 @@ fn field(role: Role) -> Field {
     Field { kind, ..Field::default() }
 }
 
-/// The first line of a name, with single spaces.
+/// The first line of a name, with single spaces and without the markup of Qt's tooltips.
 fn tidy(name: &str) -> String {
+    static TAG: LazyLock<Regex> = LazyLock::new(|| Regex::new("</?[a-z][^<>]*>").expect("valid"));
+    let name = TAG.replace_all(name, " ");
     let words = name.trim().lines().next().unwrap_or_default().split_whitespace();
     words.collect::<Vec<_>>().join(" ").replace(char::is_control, "")
 }

@@ -89,7 +89,7 @@ impl Run {
                 // A launcher may end before the application that it started shows.
                 Sight::Exited(0) if self.idle.has_newcomers() => None,
                 Sight::Nothing => None,
-                Sight::Window(_, widgets) if widgets.is_empty() => None,
+                Sight::Window(_, windows) if !windows.iter().any(Widget::holds_control) => None,
                 sight => Some(sight),
             })
         })?;

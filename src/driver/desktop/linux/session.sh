@@ -21,6 +21,7 @@ gtk-double-click-time=0
 gtk-double-click-distance=0
 gtk-overlay-scrolling=false
 END
+ln -s gtk-3.0 /run/xdg/gtk-4.0
 cat >/run/xdg/openbox.xml <<END
 <openbox_config xmlns="http://openbox.org/3.4/rc">
   <desktops><number>1</number></desktops>
