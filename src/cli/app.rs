@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::console::Console;
 use crate::config::{self, App, Config, SearchOptions, Target};
+use crate::driver::desktop::DesktopConfig;
 use crate::driver::web::WebConfig;
 use crate::error::{AtPath, Error, Result};
 use crate::evaluate::Runner;
@@ -39,6 +40,9 @@ pub struct AppFlags {
     /// Show the browser
     #[arg(long)]
     headed: bool,
+    /// Starts a Linux desktop application, which gets a sandbox for each run
+    #[arg(long, value_name = "COMMAND", group = "application")]
+    desktop: Option<CommandLine>,
     /// A tester to start for each run. It may use {strategy_file}, {actions}, {counter},
     /// {metrics_dir} and {seed}
     #[arg(long, value_name = "COMMAND", group = "application")]
@@ -68,7 +72,10 @@ impl AppFlags {
     /// directory `named`, else `./evolve.ron`, else the simulated editor.
     pub fn config(self, named: Option<&Path>) -> Result<Config> {
         let here = std::env::current_dir().at(Path::new("."))?;
-        let names_app = self.url.is_some() || self.model.is_some() || self.spawn.is_some();
+        let names_app = self.url.is_some()
+            || self.model.is_some()
+            || self.spawn.is_some()
+            || self.desktop.is_some();
         let mut config = match (&self.config, named.filter(|dir| RunDir::exists(dir))) {
             (Some(file), _) => Config::load(file)?,
             _ if names_app => Config::default(),
@@ -95,6 +102,11 @@ impl AppFlags {
         config.allow_remote |= self.allow_remote;
         config.offline |= self.offline;
         config.headed = self.headed;
+        match (self.desktop, &mut config.app) {
+            (Some(command), App::Desktop(desktop)) => desktop.command = Some(command),
+            (Some(command), app) => *app = App::Desktop(Box::new(DesktopConfig::new(command))),
+            (None, _) => {}
+        }
         match (self.spawn, &mut config.app) {
             (Some(command), App::Spawn(spawn)) => {
                 (spawn.command, spawn.directory) = (command, PathBuf::new())

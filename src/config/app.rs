@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::Config;
+use crate::driver::desktop::{self, DesktopConfig};
 use crate::driver::model::{Model, Walk};
 use crate::driver::typing::Typist;
 use crate::driver::web::{BrowserOptions, WebConfig, WebDriver};
@@ -27,6 +28,8 @@ pub enum App {
     Model(PathBuf),
     /// A web application, in a browser.
     Web(Box<WebConfig>),
+    /// A Linux desktop application.
+    Desktop(Box<DesktopConfig>),
     /// A tester that is started for each run.
     Spawn(SpawnConfig),
     /// The applications of these config files, all at once. Loading turns it into `Several`.
@@ -41,6 +44,7 @@ impl App {
             Self::Editor => {}
             Self::Model(path) => *path = base.join(&path),
             Self::Web(web) => web.resolve_paths(base),
+            Self::Desktop(desktop) => desktop.resolve_paths(base),
             Self::Spawn(spawn) => spawn.directory = base.join(&spawn.directory),
             Self::Configs(paths) => paths.iter_mut().for_each(|path| *path = base.join(&path)),
             Self::Several(configs) => {
@@ -57,6 +61,7 @@ impl std::fmt::Display for App {
             Self::Editor => f.write_str("the built-in simulated text editor"),
             Self::Model(path) => write!(f, "the model {}", path.display()),
             Self::Web(web) => f.write_str(&web.url),
+            Self::Desktop(desktop) => write!(f, "{desktop}"),
             Self::Spawn(spawn) => write!(f, "the tester `{}`", spawn.command),
             Self::Configs(paths) => write!(f, "{} applications", paths.len()),
             Self::Several(configs) => write!(f, "{} applications", configs.len()),
@@ -102,6 +107,12 @@ impl Config {
             App::Web(web) => {
                 let workers = if web.server.is_shared() { 1 } else { cores };
                 (self.in_browser(web)?, Abilities { coverage: true, workers, ..real })
+            }
+            App::Desktop(config) => {
+                let (config, filters) = (config.clone(), self.filters()?);
+                // Starts nothing, and finds what is missing before any work begins.
+                desktop::open(&config, &filters)?;
+                (self.driven(move |_| desktop::open(&config, &filters))?, real)
             }
             App::Spawn(spawn) => {
                 (Access::Spawn(spawn.clone()), Abilities { traces: false, ..real })

@@ -2,11 +2,10 @@
 
 use std::fs;
 use std::net::TcpListener;
-use std::time::Duration;
 
 use strategy_evolver::driver::desktop::{self, DesktopConfig};
-use strategy_evolver::process::poll;
 
+use crate::common::wait_until;
 use crate::session::{Session, installed, unruly};
 
 /// A length of sleep that no other process on this machine is likely to have asked for.
@@ -17,13 +16,13 @@ pub fn unique_nap() -> String {
 /// Waits until a daemon that sleeps for `nap` exists, or no longer does.
 pub fn await_sleeper(nap: &str, exists: bool) {
     let command = format!("/bin/sleep\0{nap}\0").into_bytes();
-    let settled = poll(Duration::from_secs(60), || {
+    wait_until(if exists { "the daemon runs" } else { "the daemon is gone" }, || {
         let mut processes = fs::read_dir("/proc").unwrap().flatten();
-        let found = processes
-            .any(|process| fs::read(process.path().join("cmdline")).is_ok_and(|it| it == command));
-        Ok((found == exists).then_some(()))
+        exists
+            == processes.any(|process| {
+                fs::read(process.path().join("cmdline")).is_ok_and(|it| it == command)
+            })
     });
-    assert!(settled.unwrap().is_some(), "expected the daemon to exist: {exists}");
 }
 
 #[test]

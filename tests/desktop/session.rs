@@ -7,6 +7,8 @@ use strategy_evolver::driver::desktop::{self, DesktopConfig};
 use strategy_evolver::driver::{Driver, Observation, RunSetup};
 use strategy_evolver::gui::{Action, Screen};
 
+use crate::common::skip_for_lack_of;
+
 pub const UNRULY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/desktop/unruly.py");
 
 /// Whether the desktop, the test application's toolkit, Mousepad and VLC are all there.
@@ -15,8 +17,7 @@ pub fn installed() -> bool {
     let found = programs.iter().all(|program| which::which(program).is_ok())
         && Path::new("/usr/lib/python3/dist-packages/gi").exists();
     if !found {
-        assert!(std::env::var_os("EVOLVE_TEST_ALL").is_none(), "the desktop packages are missing");
-        println!("skipped: the desktop packages are missing");
+        skip_for_lack_of("a package of the desktop tests");
     }
     found
 }
@@ -38,7 +39,7 @@ impl Session {
     /// `None` if the test must be skipped.
     pub fn start(config: &DesktopConfig, filters: &[Regex]) -> Option<Self> {
         installed().then(|| {
-            let driver = desktop::open(config, filters).unwrap();
+            let driver = Box::new(desktop::open(config, filters).unwrap());
             let mut session = Self { driver, seen: Observation::default() };
             session.restart();
             session

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use strategy_evolver::driver::RunSetup;
 use strategy_evolver::driver::desktop::{self, DesktopConfig};
+use strategy_evolver::driver::{Driver, RunSetup};
 use strategy_evolver::gui::FaultKind;
 
 use crate::session::{Session, config, installed, unruly};

@@ -87,3 +87,11 @@ impl DesktopConfig {
         self.folder = base.join(&self.folder).components().collect();
     }
 }
+
+/// For the line that announces the work.
+impl std::fmt::Display for DesktopConfig {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("the desktop application")?;
+        self.command.iter().try_for_each(|command| write!(f, " `{command}`"))
+    }
+}

@@ -36,25 +36,22 @@ struct Setup {
 }
 
 /// Gives each run a sandbox of its own.
-pub struct DesktopDriver {
+struct DesktopDriver {
     setup: Setup,
     run: Option<Run>,
 }
 
-impl DesktopDriver {
-    pub fn new(config: &DesktopConfig, filters: &[Regex]) -> Result<Self> {
-        let setup = Setup {
-            patterns: Patterns::new(config)?,
-            blueprint: Blueprint::new(config)?,
-            rules: Rules {
-                names_in_state: config.state.names,
-                keys: config.keys.clone(),
-                filters: filters.to_vec(),
-            },
-            config: config.clone(),
-        };
-        Ok(Self { setup, run: None })
-    }
+/// A driver for the configured application. It never touches a widget whose name or id matches
+/// one of the `filters`.
+pub fn open(config: &DesktopConfig, filters: &[Regex]) -> Result<impl Driver + use<>> {
+    let (keys, filters) = (config.keys.clone(), filters.to_vec());
+    let setup = Setup {
+        patterns: Patterns::new(config)?,
+        blueprint: Blueprint::new(config)?,
+        rules: Rules { names_in_state: config.state.names, keys, filters },
+        config: config.clone(),
+    };
+    Ok(DesktopDriver { setup, run: None })
 }
 
 impl Driver for DesktopDriver {

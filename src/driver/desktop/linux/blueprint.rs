@@ -178,10 +178,10 @@ fn application_command(config: &DesktopConfig, shown: &mut Vec<PathBuf>) -> Resu
         shown.push(path.clone());
         Ok(path.into_os_string())
     };
-    let folder = existing(config, Path::new(""))?;
+    let folder = &config.folder;
     // The system's programs come first: the user's own often need more of the user's files.
-    let program = which::which_in(name, Some(PATH), &folder)
-        .or_else(|_| which::which_in(name, std::env::var_os("PATH"), &folder))
+    let program = which::which_in(name, Some(PATH), folder)
+        .or_else(|_| which::which_in(name, std::env::var_os("PATH"), folder))
         .map_err(|_| Error::tester(format!("cannot find the program `{}`", name.display())))?;
     let in_system = SYSTEM.split_whitespace().any(|system| program.starts_with(system));
     let mut words = vec![if in_system { program.into() } else { show(&program)? }];
