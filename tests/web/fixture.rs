@@ -22,8 +22,7 @@ pub(crate) use needs_browser;
 pub fn has_browser() -> bool {
     let found = find_browser(false).is_some();
     if !found {
-        assert!(std::env::var_os("EVOLVE_TEST_ALL").is_none(), "no browser");
-        eprintln!("skipped: no browser");
+        crate::common::skip_for_lack_of("Chromium");
     }
     found
 }

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use strategy_evolver::driver::server::{Server, ServerConfig};
 use strategy_evolver::gui::FaultKind;
-use strategy_evolver::process::poll;
 
+use crate::common::wait_until;
 use crate::fixture::Site;
 
 const ADDRESS: &str = "http://127.0.0.1:{port}/";
@@ -62,16 +62,16 @@ fn a_server_that_dies_is_a_crash() {
     let text = r#"(start: "sh -c 'touch \"$0/up\"; until [ -e \"$0/down\" ]; do sleep 0.02; done; echo oops; exit 9' {dir}")"#;
     let mut server = Server::new(&config(".".as_ref(), text), ADDRESS).unwrap();
     let (up, port) = (server.fill("{dir}/up"), server.fill("127.0.0.1:{port}"));
-    let minute = std::time::Duration::from_secs(60);
     // The shell cannot listen, so the test does that for it.
     let listener = std::thread::spawn(move || {
-        poll(minute, || Ok(Path::new(&up).exists().then_some(()))).unwrap();
+        wait_until("the server starts", || Path::new(&up).exists());
         std::net::TcpListener::bind(port).unwrap()
     });
     server.prepare().unwrap();
     assert_eq!(server.crash(), None);
     std::fs::write(server.fill("{dir}/down"), "").unwrap();
-    let crash = poll(minute, || Ok(server.crash())).unwrap().unwrap();
+    wait_until("the server ends", || server.crash().is_some());
+    let crash = server.crash().unwrap();
     assert_eq!((crash.kind, crash.console), (FaultKind::Crash, vec!["oops".to_owned()]));
     drop(listener);
 }
