@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 pub use app::{Access, App, MakeDriver, Target};
 pub use search::{Preset, SearchOptions};
-pub use strategies::strategies_named;
+pub use strategies::{player_named, strategies_named};
 
 use crate::error::{AtPath, Error, Result};
 use crate::files::{self, MIB};

@@ -18,8 +18,8 @@ pub use simulation::{Simulation, thread_pool};
 pub use threads::{Hire, Threads};
 pub use worker::{Exploring, Worker};
 
-use crate::error::Result;
-use crate::explore::{Script, Wants};
+use crate::error::{Error, Result};
+use crate::explore::{Learner, Script, Wants};
 use crate::fitness::Fitness;
 use crate::gui::Run;
 use crate::strategy::Strategy;
@@ -31,6 +31,30 @@ pub enum Player {
     Strategy(Strategy),
     /// A fixed sequence of actions.
     Script(Script),
+    /// A Q-learner. The runs of a job are one campaign: they share its tables, so they are never
+    /// split between workers.
+    Learner(Learner),
+}
+
+impl Player {
+    /// Whether each run of a job depends on those before it.
+    pub fn learns(&self) -> bool {
+        matches!(self, Self::Learner(_))
+    }
+
+    /// Refuses a player that cannot play with these abilities.
+    pub fn check(&self, abilities: &Abilities) -> Result<()> {
+        match self {
+            Self::Strategy(strategy) if !abilities.traces => strategy.to_testar().map(drop),
+            _ if !abilities.traces => Err(Error::input(format!(
+                "a spawned tester can follow only a strategy, which {self} is not"
+            ))),
+            Self::Learner(learner) if learner.reward.needs_pictures() && abilities.simulated => {
+                Err(Error::input(format!("{self} needs screenshots, and a model has none")))
+            }
+            _ => Ok(()),
+        }
+    }
 }
 
 impl std::fmt::Display for Player {
@@ -38,6 +62,7 @@ impl std::fmt::Display for Player {
         match self {
             Self::Strategy(strategy) => strategy.fmt(f),
             Self::Script(script) => script.fmt(f),
+            Self::Learner(learner) => learner.fmt(f),
         }
     }
 }

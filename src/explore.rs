@@ -1,5 +1,6 @@
 //! The one observe-select-act loop, over any world and any policy.
 
+mod learner;
 mod record;
 mod script;
 mod usage;
@@ -9,12 +10,18 @@ use serde::{Deserialize, Serialize};
 
 use crate::driver::{RunSetup, World};
 use crate::error::Result;
-use crate::gui::{Fault, Run, StateId, Steps, View};
+use crate::gui::{Fault, Run, StateId, StatePicture, Steps, View};
+use crate::picture::Thumbnail;
 use crate::seed::{self, Rng};
 use crate::strategy::Interpreter;
+pub use learner::{Algorithm, Campaign, Learner, Reward};
 use record::Recorder;
 pub use script::{Move, Script};
 pub use usage::{BranchUsage, Usage};
+
+/// A screenshot takes about as long as an action, so each explorer takes only a few.
+const PICTURES_IN_A_RUN: usize = 4;
+const PICTURES_IN_ALL: usize = 32;
 
 /// What to do next.
 #[derive(Clone, Debug, Default)]
@@ -34,6 +41,11 @@ pub trait Policy {
 
     /// Chooses from `view`, the world's current screen, which offers something. None ends the run.
     fn choose(&mut self, world: &impl World, view: &View, rng: &mut Rng) -> Option<Choice>;
+
+    /// Sees where the start, and each action, led: also a crash, and the last screen of a run.
+    fn arrive(&mut self, _world: &mut impl World, _rng: &mut Rng) -> Result<()> {
+        Ok(())
+    }
 }
 
 impl Policy for Interpreter {
@@ -59,6 +71,8 @@ pub struct Wants {
     pub trace: bool,
     /// All of it at the pace of the application's own timers.
     pub real_time: bool,
+    /// Small pictures of a few states, for the report.
+    pub pictures: bool,
 }
 
 /// Runs policies on one world. It keeps its tables between runs, so that they are allocated once.
@@ -68,12 +82,14 @@ pub struct Explorer<W> {
     seen_in: Vec<u64>,
     runs: u64,
     transitions: FxHashSet<(StateId, StateId)>,
+    photographed: FxHashSet<StateId>,
 }
 
 impl<W: World> Explorer<W> {
     /// An explorer of `world`.
     pub fn new(world: W) -> Self {
-        Self { world, seen_in: Vec::new(), runs: 0, transitions: FxHashSet::default() }
+        let (seen_in, transitions, photographed) = Default::default();
+        Self { world, seen_in, runs: 0, transitions, photographed }
     }
 
     /// Makes one run of at most `actions` actions. A trace's `policy` is left for the caller to name.
@@ -101,7 +117,12 @@ impl<W: World> Explorer<W> {
         let mut new_transitions = Steps::default();
         let (mut step, mut previous) = (0, None);
 
-        while let Some(view) = self.world.view() {
+        loop {
+            policy.arrive(&mut self.world, &mut rng)?;
+            if wants.pictures {
+                self.photograph(&mut run.pictures);
+            }
+            let Some(view) = self.world.view() else { break };
             let discovered = first_sight(&mut self.seen_in, view.state, self.runs);
             run.measures.states += u32::from(discovered);
             run.measures.discoveries.add_if(step, discovered & (step > 0));
@@ -137,6 +158,19 @@ impl<W: World> Explorer<W> {
         run.measures.coverage = self.world.finish()?;
         run.trace = recorder.map(|recorder| Box::new(recorder.finish()));
         Ok(run)
+    }
+
+    /// Adds a picture of the current state, unless one has been taken, or enough have.
+    #[cold]
+    fn photograph(&mut self, pictures: &mut Vec<StatePicture>) {
+        let Some(state) = self.world.view().map(|view| view.state) else { return };
+        if pictures.len() < PICTURES_IN_A_RUN
+            && self.photographed.len() < PICTURES_IN_ALL
+            && self.photographed.insert(state)
+            && let Some(small) = self.world.screenshot().and_then(|png| Thumbnail::of(&png))
+        {
+            pictures.push(StatePicture::new(self.world.state_name(), &small.to_png()));
+        }
     }
 }
 

@@ -10,7 +10,7 @@ pub use action::{
     Action, ActionType, BACK_KEY, ESCAPE_KEY, Field, FieldKind, Gesture, Locator, SUBMIT_ROLE,
 };
 pub use fault::{Fault, FaultKind};
-pub use measures::{Measures, Run, Steps};
+pub use measures::{Measures, Run, StatePicture, Steps};
 pub use trace::{Arrival, SeenScreen, Step, Trace};
 pub use view::{ActionId, Catalog, Facts, Marks, StateId, View, type_bounds};
 

@@ -1,7 +1,11 @@
 //! Statistics over plain numbers.
 
+mod rank_tests;
+
 use serde::{Deserialize, Serialize};
 use statrs::distribution::{ContinuousCDF, StudentsT};
+
+pub use rank_tests::{KruskalWallis, MannWhitney, holm, kruskal_wallis, mann_whitney};
 
 /// The count, mean and spread of some numbers, which need not be kept.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -152,6 +152,11 @@ impl RunDir {
     }
 }
 
+/// Where the run directory `dir` keeps its picture of `state`, if it has one.
+pub fn state_picture(dir: &Path, state: &str) -> PathBuf {
+    dir.join(format!("states/{:016x}.png", crate::seed::hash(state)))
+}
+
 /// Where the trace of the run called `key` lies, within its run directory.
 fn trace_name(key: &str) -> String {
     format!("{TRACES}/{key}.json")

@@ -11,6 +11,7 @@ use crate::driver::web::WebConfig;
 use crate::error::{AtPath, Error, Result};
 use crate::evaluate::Runner;
 use crate::evaluate::spawn::SpawnConfig;
+use crate::explore::Learner;
 use crate::fitness::Fitness;
 use crate::process::CommandLine;
 use crate::progress::Progress;
@@ -18,6 +19,8 @@ use crate::store::RunDir;
 
 /// Where run directories go unless `--out` names one.
 pub const RUNS: &str = "runs";
+/// A campaign's traces are all in memory at once.
+const MAX_CAMPAIGN: u32 = 1000;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Application")]
@@ -126,6 +129,19 @@ impl AppFlags {
         config.jobs = self.jobs.or(config.jobs);
         config.resolve_paths(&here);
         Ok(config)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct CampaignFlag {
+    /// The runs through which a learner keeps its tables
+    #[arg(long, value_name = "N", default_value_t = Learner::CAMPAIGN)]
+    campaign: u32,
+}
+
+impl CampaignFlag {
+    pub fn runs(&self) -> Result<u32> {
+        config::within("campaign", self.campaign, 1, MAX_CAMPAIGN)
     }
 }
 

@@ -8,12 +8,12 @@ use clap::ValueEnum;
 use serde::Serialize;
 
 use super::Ending;
-use super::app::{self, AppFlags, OutputFlags, ScoreFlags};
+use super::app::{self, AppFlags, CampaignFlag, OutputFlags, ScoreFlags};
 use super::console::{self, counted};
-use crate::config::{self, Config, SearchOptions, strategies_named};
+use crate::config::{self, Config, SearchOptions, player_named};
 use crate::error::{Error, Result};
 use crate::evaluate::spawn::metrics;
-use crate::evaluate::{Job, Player, Runner, is_past};
+use crate::evaluate::{Job, Runner, is_past};
 use crate::explore::Wants;
 use crate::fitness::{Fitness, Scoring};
 use crate::gui::{Fault, Run};
@@ -28,7 +28,8 @@ const SIMULATED_TRACES: u64 = 100;
 
 #[derive(clap::Args)]
 pub struct Test {
-    /// A run directory, a file, a shipped strategy's name, or a strategy's text
+    /// A run directory, a file, a shipped strategy's name, a strategy's text, or a learner such as
+    /// qv-learning
     #[arg(default_value = "unexecuted-click")]
     strategy: String,
     /// How many runs [default: 1, or as many as --budget allows]
@@ -43,6 +44,8 @@ pub struct Test {
     /// The number in the names of the metrics files
     #[arg(long, value_name = "N", default_value_t = 1, requires = "metrics_dir")]
     counter: u32,
+    #[command(flatten)]
+    campaign: CampaignFlag,
     #[command(flatten)]
     app: AppFlags,
     #[command(flatten)]
@@ -80,7 +83,7 @@ fn means<S: serde::Serializer>(
 
 impl Test {
     pub fn execute(self) -> Result<Ending> {
-        let strategy = strategies_named(&self.strategy)?.swap_remove(0);
+        let player = player_named(&self.strategy)?;
         let mut config = Config {
             search: SearchOptions::default(),
             ..self.app.config(Some(Path::new(&self.strategy)))?
@@ -95,13 +98,12 @@ impl Test {
         )?;
         let target = config.target()?;
         let abilities = target.abilities;
-        if !abilities.traces {
-            strategy.to_testar()?;
-            if self.metrics_dir.is_some() {
-                return Err(Error::input(
-                    "a spawned tester writes its own metrics files, so --metrics-dir does not apply",
-                ));
-            }
+        player.check(&abilities)?;
+        let batch = if player.learns() { self.campaign.runs()? } else { BATCH };
+        if !abilities.traces && self.metrics_dir.is_some() {
+            return Err(Error::input(
+                "a spawned tester writes its own metrics files, so --metrics-dir does not apply",
+            ));
         }
         let dir = self.output.create(
             self.metrics_dir.as_deref().unwrap_or(Path::new(app::RUNS)),
@@ -117,14 +119,7 @@ impl Test {
             trace: true,
             ..Wants::default()
         };
-        let job = Job {
-            app: 0,
-            player: Player::Strategy(strategy),
-            seed,
-            runs,
-            actions: config.actions,
-            wants,
-        };
+        let job = Job { app: 0, player, seed, runs, actions: config.actions, wants };
         let mut testing = Testing {
             report: Report {
                 run_dir: dir.path().to_string_lossy().into_owned(),
@@ -132,6 +127,7 @@ impl Test {
             },
             scoring: config.scoring(),
             dir: &dir,
+            batch,
             for_metrics: self.metrics_dir.as_ref().map(|_| Vec::new()),
         };
         let seconds = app::with_runner(target, &dir, |runner| {
@@ -162,6 +158,8 @@ struct Testing<'a> {
     report: Report,
     scoring: Scoring,
     dir: &'a RunDir,
+    /// The runs in one job, which for a learner is a campaign.
+    batch: u32,
     /// Every run, if the metrics files are wanted.
     for_metrics: Option<Vec<Run>>,
 }
@@ -172,12 +170,15 @@ impl Testing<'_> {
         let deadline =
             budget.map(|budget| runner.deadline(budget.min(Duration::from_secs(u32::MAX.into()))));
         runner.progress().plan(Some(u64::from(whole.runs) * u64::from(abilities.apps)), deadline);
-        for first in (0..whole.runs).step_by(BATCH as usize).take_while(|_| !is_past(deadline)) {
+        for first in (0..whole.runs).step_by(self.batch as usize).take_while(|_| !is_past(deadline))
+        {
+            // A learner's run cannot be made again by itself.
             let trace = !abilities.simulated
+                || whole.player.learns()
                 || self.for_metrics.is_some()
                 || u64::from(first) < SIMULATED_TRACES;
             let (seed, runs) =
-                (whole.seed.wrapping_add(first.into()), BATCH.min(whole.runs - first));
+                (whole.seed.wrapping_add(first.into()), self.batch.min(whole.runs - first));
             let part = |app| Job {
                 app,
                 seed,

@@ -3,9 +3,19 @@
 use std::path::Path;
 
 use crate::error::{Error, Result, nearest};
+use crate::evaluate::Player;
+use crate::explore::Learner;
 use crate::search;
 use crate::store::RunDir;
 use crate::strategy::{Strategy, shipped};
+
+/// The learner that `source` names, or else the best of its strategies.
+pub fn player_named(source: &str) -> Result<Player> {
+    Ok(match Learner::named(source)? {
+        Some(learner) => Player::Learner(learner),
+        None => Player::Strategy(strategies_named(source)?.swap_remove(0)),
+    })
+}
 
 /// The strategies that `source` names, best first and at least one: those of a run directory or a
 /// file, a shipped one, or the text itself.

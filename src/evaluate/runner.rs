@@ -133,12 +133,15 @@ impl Runner {
         let size = if self.abilities().simulated { SIMULATED_PIECE } else { 1 };
         let most = jobs.iter().map(|job| job.runs).max().unwrap_or(0);
         let turns = (0..most).step_by(size as usize).flat_map(|first| {
-            jobs.iter().enumerate().filter(move |(_, job)| first < job.runs).map(
-                move |(owner, job)| {
-                    let seed = job.seed.wrapping_add(first.into());
-                    (owner, Job { seed, runs: size.min(job.runs - first), ..job.clone() })
-                },
-            )
+            jobs.iter().enumerate().filter_map(move |(owner, job)| {
+                let runs = match job.player.learns() {
+                    true if first == 0 => job.runs,
+                    true => 0,
+                    false => size.min(job.runs.saturating_sub(first)),
+                };
+                let seed = job.seed.wrapping_add(first.into());
+                (runs > 0).then(|| (owner, Job { seed, runs, ..job.clone() }))
+            })
         });
         turns.unzip()
     }

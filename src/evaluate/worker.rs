@@ -3,7 +3,7 @@
 use super::{Job, Player};
 use crate::driver::World;
 use crate::error::Result;
-use crate::explore::{Explorer, Policy};
+use crate::explore::{Campaign, Explorer, Policy};
 use crate::gui::Run;
 use crate::strategy::{Interpreter, Strategy};
 
@@ -34,6 +34,7 @@ impl<W: World + Send> Worker for Exploring<W> {
                 play(&mut self.explorer, &mut self.interpreter, job)
             }
             Player::Script(script) => play(&mut self.explorer, &mut script.follower(), job),
+            Player::Learner(learner) => play(&mut self.explorer, &mut Campaign::new(*learner), job),
         }
     }
 }

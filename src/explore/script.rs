@@ -30,12 +30,15 @@ pub struct Move {
     /// The only state in which the move may be made, if there is just one.
     #[serde(default, skip_serializing_if = "is_default")]
     pub only_in: Option<String>,
+    /// Whether it stands for a random action instead.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub random: bool,
 }
 
 impl Move {
     /// `action`, in whichever state offers it.
     pub fn new(action: &Action, text: Option<String>) -> Self {
-        Self { id: action.id.clone(), kind: action.kind, text, only_in: None }
+        Self { id: action.id.clone(), kind: action.kind, text, ..Self::default() }
     }
 }
 
@@ -73,10 +76,14 @@ impl Policy for Follower<'_> {
         self.next = 0;
     }
 
-    fn choose(&mut self, world: &impl World, view: &View, _: &mut Rng) -> Option<Choice> {
+    fn choose(&mut self, world: &impl World, view: &View, rng: &mut Rng) -> Option<Choice> {
         loop {
             let wanted = self.script.moves.get(self.next)?;
             self.next += 1;
+            if wanted.random {
+                let index = seed::below(rng, view.actions.len());
+                return Some(Choice { index, ..Choice::default() });
+            }
             let in_place = wanted.only_in.as_ref().is_none_or(|state| state == world.state_name());
             match view.find(seed::hash(&wanted.id), wanted.kind).filter(|_| in_place) {
                 Some(index) => {

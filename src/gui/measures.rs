@@ -1,5 +1,6 @@
 //! What a run measured. Scores are worked out from this, so a stored run can be scored anew.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
@@ -39,6 +40,30 @@ pub struct Run {
     /// Its steps, if they were recorded.
     #[serde(default, skip_serializing_if = "is_default")]
     pub trace: Option<Box<Trace>>,
+    /// Of a few states, if they were asked for.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub pictures: Vec<StatePicture>,
+}
+
+/// What a state looked like.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StatePicture {
+    /// The state's name.
+    pub state: String,
+    /// In base 64, which keeps a run small as JSON.
+    png: String,
+}
+
+impl StatePicture {
+    /// From a PNG picture.
+    pub fn new(state: &str, png: &[u8]) -> Self {
+        Self { state: state.to_owned(), png: BASE64_STANDARD.encode(png) }
+    }
+
+    /// The PNG picture, unless it was damaged on its way.
+    pub fn png(&self) -> Option<Vec<u8>> {
+        BASE64_STANDARD.decode(&self.png).ok()
+    }
 }
 
 /// A set of actions of one run, numbered from 1. A run of the usual length needs no allocation.

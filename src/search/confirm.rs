@@ -89,6 +89,7 @@ pub fn confirm(
     };
 
     lab.allowance = None;
+    lab.pictures = true;
     lab.deadline = settings
         .limits
         .budget

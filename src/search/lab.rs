@@ -38,11 +38,13 @@ pub struct Lab<'a> {
     pub allowance: Option<u64>,
     /// No run starts after it.
     pub deadline: Option<Instant>,
+    /// Whether runs take pictures of states for the report.
+    pub pictures: bool,
 }
 
 impl<'a> Lab<'a> {
     pub fn new(runner: &'a mut Runner, scoring: Scoring, charged: u64) -> Self {
-        Self { runner, scoring, charged, allowance: None, deadline: None }
+        Self { runner, scoring, charged, allowance: None, deadline: None, pictures: false }
     }
 
     pub fn apps(&self) -> u32 {
@@ -85,6 +87,7 @@ impl<'a> Lab<'a> {
             transitions: fitness.needs_transitions(),
             coverage: fitness == Fitness::CodeCoverage,
             trace,
+            pictures: self.pictures,
             ..Wants::default()
         };
         (0..self.apps()).map(move |app| {

@@ -8,7 +8,7 @@ use std::time::Duration;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::trace_name;
+use super::{state_picture, trace_name};
 use crate::error::{AtPath, Error, Result};
 use crate::files;
 use crate::gui::{Run, Trace};
@@ -99,7 +99,15 @@ impl Journal {
         if let Some(trace) = &run.trace {
             trace.save(&self.dir.join(trace_name(key)))?;
         }
-        let run = Run { measures: run.measures.clone(), faults: run.faults.clone(), trace: None };
+        for picture in &run.pictures {
+            let path = state_picture(&self.dir, &picture.state);
+            if let Some(png) = picture.png().filter(|_| !path.exists()) {
+                files::create_parent(&path)?;
+                files::write_atomic(&path, png)?;
+            }
+        }
+        let (measures, faults) = (run.measures.clone(), run.faults.clone());
+        let run = Run { measures, faults, ..Run::default() };
         let entry =
             Entry { version: VERSION, key: key.to_owned(), seconds: elapsed.as_secs_f64(), run };
         let line = serde_json::to_string(&entry).expect("an entry is plain data") + "\n";

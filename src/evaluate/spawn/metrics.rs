@@ -58,7 +58,7 @@ pub fn read(folder: &Path, counter: u32, succeeded: bool) -> Result<Run> {
         first_fault: fault.as_ref().map(|_| actions),
         ..Measures::default()
     };
-    Ok(Run { measures, faults: fault.into_iter().collect(), trace: None })
+    Ok(Run { measures, faults: fault.into_iter().collect(), ..Run::default() })
 }
 
 /// Writes runs and their traces as TESTAR would, with `AbstractStates` as one more column.

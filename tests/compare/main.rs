@@ -1,0 +1,6 @@
+//! Comparisons: their statistics, the rivals, and the report.
+
+#[path = "../common/mod.rs"]
+mod common;
+mod learners;
+mod statistics;
