@@ -3,6 +3,7 @@
 mod app;
 mod console;
 mod evolve;
+mod faults;
 mod init;
 mod inspect;
 mod run;

@@ -15,6 +15,7 @@ pub use strategies::{player_named, strategies_named};
 use crate::error::{AtPath, Error, Result};
 use crate::files::{self, MIB};
 use crate::fitness::{Fitness, Scoring};
+use crate::gui::KnownFaults;
 use crate::store::{self, RunDir};
 
 /// The config that is used when no application is named.
@@ -34,6 +35,8 @@ pub struct Config {
     pub app: App,
     /// Regular expressions for the widgets never to touch. Letter case is ignored.
     pub filter: Vec<String>,
+    /// Faults that neither fail a test nor score: ids, or regular expressions for their messages.
+    pub known_faults: Vec<String>,
     /// A file of texts to type, one on each line.
     pub words: Option<PathBuf>,
     /// Whether a browser can reach only the application's own hosts.
@@ -67,6 +70,7 @@ impl Default for Config {
             version: VERSION,
             app: App::Editor,
             filter: Vec::new(),
+            known_faults: Vec::new(),
             words: None,
             offline: false,
             allow_remote: false,
@@ -153,14 +157,34 @@ impl Config {
 
     /// The filters, ready to match.
     pub fn filters(&self) -> Result<Vec<regex::Regex>> {
-        let compile = |pattern: &String| {
-            let built = regex::RegexBuilder::new(pattern).case_insensitive(true).build();
-            built.map_err(|error| {
-                Error::input(format!("the filter `{pattern}` is no regular expression: {error}"))
-            })
-        };
-        self.filter.iter().map(compile).collect()
+        compile("filter", &self.filter)
     }
+
+    /// The known faults, ready to match, with those of each listed application.
+    pub fn known_faults(&self) -> Result<KnownFaults> {
+        let listed = if let App::Several(configs) = &self.app { configs.as_slice() } else { &[] };
+        let patterns = listed.iter().chain([self]).flat_map(|config| &config.known_faults);
+        let patterns = compile("known fault", patterns)?;
+        match patterns.iter().find(|pattern| pattern.is_match("")) {
+            Some(all) => {
+                Err(Error::input(format!("the known fault `{all}` would match every fault")))
+            }
+            None => Ok(KnownFaults(patterns)),
+        }
+    }
+}
+
+fn compile<'a>(
+    what: &str,
+    patterns: impl IntoIterator<Item = &'a String>,
+) -> Result<Vec<regex::Regex>> {
+    let compile = |pattern: &String| {
+        let built = regex::RegexBuilder::new(pattern).case_insensitive(true).build();
+        built.map_err(|error| {
+            Error::input(format!("the {what} `{pattern}` is no regular expression: {error}"))
+        })
+    };
+    patterns.into_iter().map(compile).collect()
 }
 
 /// Refuses an option's value that lies outside its limits.

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::driver::{RunSetup, World};
 use crate::error::Result;
-use crate::gui::{Fault, Run, StateId, StatePicture, Steps, View};
+use crate::gui::{Fault, Png, Run, StateId, StatePicture, Steps, View};
 use crate::picture::Thumbnail;
 use crate::seed::{self, Rng};
 use crate::strategy::Interpreter;
@@ -82,14 +82,15 @@ pub struct Explorer<W> {
     seen_in: Vec<u64>,
     runs: u64,
     transitions: FxHashSet<(StateId, StateId)>,
+    pictured_faults: Vec<Fault>,
     photographed: FxHashSet<StateId>,
 }
 
 impl<W: World> Explorer<W> {
     /// An explorer of `world`.
     pub fn new(world: W) -> Self {
-        let (seen_in, transitions, photographed) = Default::default();
-        Self { world, seen_in, runs: 0, transitions, photographed }
+        let (seen_in, transitions, photographed, pictured_faults) = Default::default();
+        Self { world, seen_in, runs: 0, transitions, photographed, pictured_faults }
     }
 
     /// Makes one run of at most `actions` actions. A trace's `policy` is left for the caller to name.
@@ -112,7 +113,7 @@ impl<W: World> Explorer<W> {
         let mut rng = seed::rng(seed);
         let mut recorder = wants.trace.then(|| Recorder::new(&self.world, seed));
         let mut run = Run::default();
-        note_faults(&mut run.faults, self.world.faults());
+        self.note_faults(&mut run.faults, 0);
         let faults_at_start = run.faults.len();
         let mut new_transitions = Steps::default();
         let (mut step, mut previous) = (0, None);
@@ -144,7 +145,7 @@ impl<W: World> Explorer<W> {
                 recorder.step(&self.world, *action, typed, choice.branch);
             }
             if !self.world.faults().is_empty() {
-                note_faults(&mut run.faults, self.world.faults());
+                self.note_faults(&mut run.faults, step);
                 // A fault that was there from the start scores nothing when it comes again.
                 if run.faults.len() > faults_at_start {
                     run.measures.first_fault.get_or_insert(step);
@@ -172,6 +173,21 @@ impl<W: World> Explorer<W> {
             pictures.push(StatePicture::new(self.world.state_name(), &small.to_png()));
         }
     }
+
+    /// Adds the faults that action number `step` met to those of the run, each cause once.
+    #[cold]
+    fn note_faults(&mut self, distinct: &mut Vec<Fault>, step: u32) {
+        for met in self.world.faults().to_vec() {
+            let is_same = |other: &Fault| other.same_cause(&met);
+            if distinct.iter().any(is_same) {
+                continue;
+            }
+            let wanted = self.world.view().is_some() && !self.pictured_faults.iter().any(is_same);
+            let screenshot = wanted.then(|| self.world.screenshot()).flatten();
+            self.pictured_faults.extend(screenshot.as_ref().map(|_| met.clone()));
+            distinct.push(Fault { step, screenshot: screenshot.as_deref().map(Png::new), ..met });
+        }
+    }
 }
 
 #[inline]
@@ -180,13 +196,4 @@ fn first_sight(seen_in: &mut Vec<u64>, state: StateId, run: u64) -> bool {
         seen_in.resize(state as usize + 1, 0);
     }
     std::mem::replace(&mut seen_in[state as usize], run) != run
-}
-
-#[cold]
-fn note_faults(distinct: &mut Vec<Fault>, met: &[Fault]) {
-    for fault in met {
-        if !distinct.iter().any(|known| known.same_cause(fault)) {
-            distinct.push(fault.clone());
-        }
-    }
 }

@@ -9,11 +9,12 @@ mod view;
 pub use action::{
     Action, ActionType, BACK_KEY, ESCAPE_KEY, Field, FieldKind, Gesture, Locator, SUBMIT_ROLE,
 };
-pub use fault::{Fault, FaultKind};
+pub use fault::{Fault, FaultKind, KnownFaults};
 pub use measures::{Measures, Run, StatePicture, Steps};
 pub use trace::{Arrival, SeenScreen, Step, Trace};
 pub use view::{ActionId, Catalog, Facts, Marks, StateId, View, type_bounds};
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 
 /// What the application shows and offers at one moment.
@@ -35,6 +36,22 @@ pub struct Coverage {
     /// A repeatable id for each covered piece, sorted. Empty if only the amount is known.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub pieces: Vec<u32>,
+}
+
+/// A PNG picture, in base 64, which keeps it small as JSON.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Png(String);
+
+impl Png {
+    /// From the bytes of a file.
+    pub fn new(bytes: &[u8]) -> Self {
+        Self(BASE64_STANDARD.encode(bytes))
+    }
+
+    /// The bytes of its file, unless it was damaged on its way.
+    pub fn bytes(&self) -> Option<Vec<u8>> {
+        BASE64_STANDARD.decode(&self.0).ok()
+    }
 }
 
 /// For `skip_serializing_if`, which keeps stored files small.

@@ -19,5 +19,6 @@ pub mod seed;
 pub mod stats;
 pub mod store;
 pub mod strategy;
+pub mod suite;
 
 pub use error::{Error, Result};

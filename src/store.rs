@@ -13,7 +13,7 @@ pub use journal::{Journal, Totals};
 
 use crate::error::{AtPath, Error, Result};
 use crate::files;
-use crate::gui::Trace;
+use crate::gui::{Fault, Png, Trace};
 
 /// The resolved configuration, whose presence makes a folder a run directory.
 pub const CONFIG: &str = "config.ron";
@@ -155,6 +155,18 @@ impl RunDir {
 /// Where the run directory `dir` keeps its picture of `state`, if it has one.
 pub fn state_picture(dir: &Path, state: &str) -> PathBuf {
     dir.join(format!("states/{:016x}.png", crate::seed::hash(state)))
+}
+
+/// Where the run directory `dir` keeps its screenshot of `fault`, if it has one.
+pub fn fault_screenshot(dir: &Path, fault: &Fault) -> PathBuf {
+    dir.join(format!("faults/{}.png", fault.id()))
+}
+
+/// Writes `picture`, unless there is one at `path` already.
+pub fn keep_picture(path: &Path, picture: &Png) -> Result<()> {
+    let Some(bytes) = picture.bytes().filter(|_| !path.exists()) else { return Ok(()) };
+    files::create_parent(path)?;
+    files::write_atomic(path, bytes)
 }
 
 /// Where the trace of the run called `key` lies, within its run directory.

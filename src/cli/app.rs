@@ -195,9 +195,12 @@ pub fn with_runner<T>(
     dir: &RunDir,
     work: impl FnOnce(&mut Runner) -> Result<T>,
 ) -> Result<T> {
+    work(&mut runner(target, dir.path())?.journalled_in(dir.path())?)
+}
+
+/// A runner that stores nothing, under a progress bar. A spawned tester's files go under `folder`.
+pub fn runner(target: Target, folder: &Path) -> Result<Runner> {
     let progress: Arc<dyn Progress> = Arc::new(Console::new());
-    work(
-        &mut Runner::new(target.evaluator(dir.path(), &progress)?, progress)
-            .journalled_in(dir.path())?,
-    )
+    let known_faults = target.known_faults.clone();
+    Ok(Runner::new(target.evaluator(folder, &progress)?, progress).excusing(known_faults))
 }

@@ -7,24 +7,27 @@ use std::time::Duration;
 use clap::ValueEnum;
 use serde::Serialize;
 
-use super::Ending;
 use super::app::{self, AppFlags, CampaignFlag, OutputFlags, ScoreFlags};
 use super::console::{self, counted};
+use super::{Ending, faults};
 use crate::config::{self, Config, SearchOptions, player_named};
 use crate::error::{Error, Result};
 use crate::evaluate::spawn::metrics;
 use crate::evaluate::{Job, Runner, is_past};
 use crate::explore::Wants;
+use crate::files;
 use crate::fitness::{Fitness, Scoring};
-use crate::gui::{Fault, Run};
+use crate::gui::Run;
 use crate::seed;
 use crate::stats::Summary;
 use crate::store::RunDir;
+use crate::suite::Faults;
 
 /// Runs are made and summed up this many at a time, which bounds the memory for their traces.
 const BATCH: u32 = 256;
 /// Simulated runs can be recomputed, so after this many only a new fault's trace is kept.
 const SIMULATED_TRACES: u64 = 100;
+const JUNIT: &str = "junit.xml";
 
 #[derive(clap::Args)]
 pub struct Test {
@@ -38,6 +41,9 @@ pub struct Test {
     /// Start no run after this much time
     #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
     budget: Option<Duration>,
+    /// Write the JUnit XML to this file, as well as into the run directory
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
     /// Write TESTAR's two metrics files into this folder
     #[arg(long, value_name = "DIR")]
     metrics_dir: Option<PathBuf>,
@@ -62,16 +68,8 @@ struct Report {
     runs_with_fault: u64,
     #[serde(serialize_with = "means")]
     mean_score: BTreeMap<String, Summary>,
-    faults: Vec<Met>,
-}
-
-#[derive(Serialize)]
-struct Met {
     #[serde(flatten)]
-    fault: Fault,
-    runs: u64,
-    /// The first run's trace, or for a spawned tester, which leaves none, the run directory.
-    trace: String,
+    faults: Faults,
 }
 
 fn means<S: serde::Serializer>(
@@ -145,12 +143,19 @@ impl Test {
                 Duration::from_secs_f64(seconds / report.runs as f64),
             )?;
         }
+        let junit = report.faults.to_junit(&config.app.to_string(), report.runs, seconds);
+        report.faults.save(&dir)?;
+        dir.write(JUNIT, &junit)?;
+        if let Some(path) = &self.junit {
+            files::create_parent(path)?;
+            files::write_atomic(path, junit)?;
+        }
         if self.output.json {
             console::print_json(&report)
         } else {
             console::print(summary(&report))
         }?;
-        Ok(if report.faults.is_empty() { Ending::Done } else { Ending::MetFault })
+        Ok(if report.faults.faults.is_empty() { Ending::Done } else { Ending::MetFault })
     }
 }
 
@@ -206,10 +211,7 @@ impl Testing<'_> {
     /// Sums up `run`, which `job` would make again if it is simulated.
     fn add(&mut self, runner: &mut Runner, job: &Job, mut run: Run) -> Result<()> {
         let report = &mut self.report;
-        let has_news = run
-            .faults
-            .iter()
-            .any(|fault| !report.faults.iter().any(|met| met.fault.same_cause(fault)));
+        let has_news = report.faults.is_news(&run);
         let simulated = runner.abilities().simulated;
         if has_news && simulated && run.trace.is_none() {
             run = runner.recall(job)?.swap_remove(0);
@@ -217,19 +219,7 @@ impl Testing<'_> {
         let kept = run.trace.as_ref().filter(|_| has_news || report.runs < SIMULATED_TRACES);
         let name =
             kept.map(|trace| self.dir.keep_trace(&job.key(trace.seed), trace)).transpose()?;
-        for fault in &run.faults {
-            match report.faults.iter_mut().find(|met| met.fault.same_cause(fault)) {
-                Some(met) => met.runs += 1,
-                None => {
-                    let trace = self.dir.path().join(name.as_deref().unwrap_or_default());
-                    report.faults.push(Met {
-                        fault: fault.clone(),
-                        runs: 1,
-                        trace: trace.to_string_lossy().into_owned(),
-                    });
-                }
-            }
-        }
+        report.faults.add(&run, self.dir.path(), name.as_deref());
         report.runs += 1;
         report.actions += u64::from(run.measures.actions);
         report.runs_with_fault += u64::from(run.measures.first_fault.is_some());
@@ -256,13 +246,7 @@ fn summary(report: &Report) -> String {
             scores.ci95().map(|[low, high]| format!("  (95% interval {low:.1} to {high:.1})"));
         lines.push(format!("  {fitness:<16}{:>9.1}{}", scores.mean, interval.unwrap_or_default()));
     }
-    lines.push(match report.faults.len() {
-        0 => "\nNo faults.".to_owned(),
-        count => format!("\n{}:", counted(count, "fault")),
-    });
-    for Met { fault, runs, trace } in &report.faults {
-        lines.push(format!("  {} (in {})\n    {trace}", fault.message, counted(runs, "run")));
-    }
+    lines.push(faults::listing(&report.faults));
     lines.push(format!("Saved in {}", report.run_dir));
     lines.join("\n")
 }

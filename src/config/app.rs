@@ -15,6 +15,7 @@ use crate::error::{Error, Result};
 use crate::evaluate::spawn::SpawnConfig;
 use crate::evaluate::{self, Abilities, Evaluator, Exploring, Hire, Several, Simulation, Threads};
 use crate::files::{self, MIB};
+use crate::gui::KnownFaults;
 use crate::progress::Progress;
 
 const MAX_WORDS_BYTES: u64 = 16 * MIB;
@@ -78,6 +79,8 @@ pub struct Target {
     pub abilities: Abilities,
     /// How it is reached.
     pub access: Access,
+    /// The faults that are expected of it.
+    pub known_faults: KnownFaults,
     retries: u32,
 }
 
@@ -147,7 +150,7 @@ impl Config {
                 self.fitness
             )));
         }
-        Ok(Target { abilities, access, retries: self.retries })
+        Ok(Target { abilities, access, known_faults: self.known_faults()?, retries: self.retries })
     }
 
     fn in_browser(&self, web: &WebConfig) -> Result<Access> {

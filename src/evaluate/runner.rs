@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use super::{Abilities, Attempted, Evaluator, Job, Player, is_past};
 use crate::error::{Error, Result};
 use crate::explore::Wants;
-use crate::gui::Run;
+use crate::gui::{KnownFaults, Run};
 use crate::progress::Progress;
 use crate::seed;
 use crate::store::{Journal, Totals};
@@ -33,6 +33,7 @@ pub struct Outcome {
 pub struct Runner {
     evaluator: Box<dyn Evaluator>,
     journal: Option<Journal>,
+    known_faults: KnownFaults,
     progress: Arc<dyn Progress>,
     /// `seconds` are those spent before `started`.
     totals: Totals,
@@ -44,7 +45,13 @@ impl Runner {
     /// A runner that stores nothing.
     pub fn new(evaluator: Box<dyn Evaluator>, progress: Arc<dyn Progress>) -> Self {
         let (totals, started) = (Totals::default(), Instant::now());
-        Self { evaluator, journal: None, progress, totals, started, failures_in_a_row: 0 }
+        let (journal, known_faults) = Default::default();
+        Self { evaluator, journal, known_faults, progress, totals, started, failures_in_a_row: 0 }
+    }
+
+    /// Marks these faults in every run, so that they score nothing.
+    pub fn excusing(self, known_faults: KnownFaults) -> Self {
+        Self { known_faults, ..self }
     }
 
     /// Keeps real runs, with their traces, in the run directory `dir`, and reuses those found there.
@@ -125,6 +132,7 @@ impl Runner {
             recalled = attempted.map_err(Error::Tester)?;
             Ok(ControlFlow::Continue(()))
         })?;
+        recalled.iter_mut().for_each(|run| self.known_faults.excuse(run));
         Ok(recalled)
     }
 
@@ -176,6 +184,7 @@ impl Runner {
         let result = self.evaluator.evaluate(&jobs, deadline, &mut |at, mut attempted| {
             let piece = &pieces[open[at]];
             for (run, seed) in attempted.iter_mut().flatten().zip(piece.seeds()) {
+                self.known_faults.excuse(run);
                 totals.add(run);
                 if let Some(journal) = &mut self.journal {
                     let elapsed = Duration::from_secs_f64(totals.seconds) + self.started.elapsed();

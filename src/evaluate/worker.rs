@@ -48,7 +48,7 @@ fn play(
     for seed in job.seeds() {
         let mut run = explorer.run(policy, seed, job.actions, job.wants)?;
         if let Some(trace) = &mut run.trace {
-            trace.policy = job.player.to_string();
+            (trace.policy, trace.app) = (job.player.to_string(), job.app);
         }
         runs.push(run);
     }

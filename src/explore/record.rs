@@ -45,6 +45,7 @@ impl Recorder {
         Trace {
             version: Trace::VERSION,
             policy: String::new(),
+            app: 0,
             seed,
             offered,
             screens,

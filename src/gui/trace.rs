@@ -15,6 +15,9 @@ pub struct Trace {
     pub version: u32,
     /// What chose the actions, as text.
     pub policy: String,
+    /// Which application it ran on, where there were several.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub app: u32,
     /// The run's seed.
     pub seed: u64,
     /// Every action that was offered, without locators and fields.

@@ -89,10 +89,10 @@ impl Site {
                 .replace(char::is_control, " ")
         };
         Fault {
-            kind: fault.kind,
             message: line(&fault.message),
             stack: fault.stack.iter().map(line).collect(),
             console: fault.console.iter().map(line).collect(),
+            ..fault
         }
     }
 }

@@ -45,8 +45,10 @@ pub fn read(folder: &Path, counter: u32, succeeded: bool) -> Result<Run> {
         NOT_RESPONDING => FaultKind::Freeze,
         _ => FaultKind::Verdict,
     };
-    let fault = (severity >= SUSPICIOUS)
-        .then(|| Fault::new(kind, format!("the tester reported severity {severity:?}")));
+    let fault = (severity >= SUSPICIOUS).then(|| Fault {
+        step: actions,
+        ..Fault::new(kind, format!("the tester reported severity {severity:?}"))
+    });
     let measures = Measures {
         actions,
         states: summary.count(0, "UniqueStates")?,
