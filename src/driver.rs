@@ -59,6 +59,11 @@ pub trait Driver: Send {
     /// Performs the action at `index` in the screen last observed. An action that types gets `text`.
     fn act(&mut self, index: usize, text: Option<&str>) -> Result<()>;
 
+    /// The text for the action at `index`, if the driver chooses it and not `evolve`.
+    fn own_text(&self, _index: usize) -> Option<String> {
+        None
+    }
+
     /// A PNG picture of the screen last observed, if the driver can take one.
     fn screenshot(&mut self) -> Option<Vec<u8>> {
         None

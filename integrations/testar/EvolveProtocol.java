@@ -16,9 +16,11 @@ import org.testar.monkey.alayer.State;
 import org.testar.monkey.alayer.Tags;
 import org.testar.monkey.alayer.Verdict;
 import org.testar.monkey.alayer.actions.ActivateSystem;
+import org.testar.monkey.alayer.actions.CompoundAction;
 import org.testar.monkey.alayer.actions.KillProcess;
 import org.testar.monkey.alayer.actions.WdCloseTabAction;
 import org.testar.monkey.alayer.actions.WdHistoryBackAction;
+import org.testar.monkey.alayer.actions.WdRemoteTypeAction;
 import org.testar.monkey.alayer.exceptions.StateBuildException;
 import org.testar.monkey.alayer.webdriver.WdDriver;
 import org.testar.screenshot.ScreenshotProviderFactory;
@@ -148,7 +150,20 @@ public class EvolveProtocol extends EvolveBase {
             return false;
         }
         chosen = offer.get(request.get("index").getAsInt());
+        if (request.has("text")) {
+            retype(chosen, request.get("text").getAsString());
+        }
         return true;
+    }
+
+    /** Gives an action that types the text of the trace that is being replayed. */
+    private static void retype(Action action, String text) {
+        action.set(Tags.InputText, text);
+        if (action instanceof WdRemoteTypeAction) {
+            ((WdRemoteTypeAction) action).setKeys(text);
+        } else if (action instanceof CompoundAction) {
+            ((CompoundAction) action).getActions().forEach(part -> retype(part, text));
+        }
     }
 
     @Override

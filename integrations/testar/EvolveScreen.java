@@ -64,6 +64,9 @@ final class EvolveScreen {
         described.addProperty("field", text(widget, "WebGenericTitle", "WebName"));
         described.addProperty("href", text(widget, "WebHref"));
         described.addProperty("input", text(widget, "WebType"));
+        if (!text(widget, "WebType").equalsIgnoreCase("password")) {
+            described.addProperty("typed", action.get(Tags.InputText, ""));
+        }
         described.addProperty("filled",
                 !text(widget, "WebValue", "UIAValueValue", "AndroidText", "iosText").isEmpty());
         for (Widget parent = widget.parent(); parent != null; parent = parent.parent()) {

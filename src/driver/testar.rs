@@ -13,6 +13,7 @@ pub use setup::{Options, Setup, TestarConfig};
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use self::link::{Link, Reply, Request};
+use self::screen::Handle;
 use self::workspace::Workspace;
 use super::server::Server;
 use super::{Driver, Observation, RunSetup};
@@ -25,8 +26,8 @@ pub struct TestarDriver {
     /// `None` before the first run, and after a run that TESTAR could not wind up.
     session: Option<Session>,
     server: Server,
-    /// For each action of the last screen, the index by which TESTAR knows it.
-    indices: Vec<usize>,
+    /// One for each action of the last screen.
+    handles: Vec<Handle>,
     coverage: bool,
 }
 
@@ -43,7 +44,7 @@ impl TestarDriver {
             server: Server::new(&setup.config.server, setup.url().unwrap_or_default())?,
             setup: setup.clone(),
             session: None,
-            indices: Vec::new(),
+            handles: Vec::new(),
             coverage: false,
         })
     }
@@ -72,8 +73,8 @@ impl Driver for TestarDriver {
     fn observe(&mut self) -> Result<Observation> {
         let link = &mut self.session().link;
         let Reply::Screen(report) = link.receive()? else { return Err(link.out_of_turn()) };
-        let (mut observation, indices) = report.interpret(&self.setup.options.filters);
-        self.indices = indices;
+        let (mut observation, handles) = report.interpret(&self.setup.options.filters);
+        self.handles = handles;
         if let Some(crash) = self.server.crash() {
             observation.screen = None;
             observation.faults.push(crash);
@@ -81,10 +82,14 @@ impl Driver for TestarDriver {
         Ok(observation)
     }
 
-    /// TESTAR types the text that the user's protocol chose.
-    fn act(&mut self, index: usize, _text: Option<&str>) -> Result<()> {
-        let index = self.indices[index];
-        self.session().link.send(&Request::Act { index });
+    fn own_text(&self, index: usize) -> Option<String> {
+        Some(self.handles[index].typed.clone())
+    }
+
+    fn act(&mut self, index: usize, text: Option<&str>) -> Result<()> {
+        let Handle { index, ref typed } = self.handles[index];
+        let text = text.filter(|text| text != typed);
+        self.session().link.send(&Request::Act { index, text });
         Ok(())
     }
 

@@ -28,7 +28,7 @@ const LOG_WIDTH: usize = 300;
 pub enum Request<'a> {
     Hello { version: u32, mark: &'a str },
     Start { actions: u32 },
-    Act { index: usize },
+    Act { index: usize, #[serde(skip_serializing_if = "Option::is_none")] text: Option<&'a str> },
     Screenshot,
     Finish,
 }

@@ -50,14 +50,22 @@ struct Offered {
     field: String,
     href: String,
     input: String,
+    typed: String,
     filled: bool,
     form: Option<String>,
     dialog: bool,
 }
 
+/// An action of the offer, as TESTAR knows it.
+pub struct Handle {
+    pub index: usize,
+    /// What the user's protocol would type. A password is not told.
+    pub typed: String,
+}
+
 impl Report {
-    /// The observation, and for each action in it the index by which TESTAR knows that action.
-    pub fn interpret(self, filters: &[Regex]) -> (Observation, Vec<usize>) {
+    /// The observation, and a handle for each action in it.
+    pub fn interpret(self, filters: &[Regex]) -> (Observation, Vec<Handle>) {
         let mut faults: Vec<_> = self.verdicts.iter().filter_map(Verdict::fault).collect();
         if !(self.running && self.responding) {
             // A protocol with its own oracles may have left this verdict out.
@@ -68,9 +76,9 @@ impl Report {
             faults.push(Fault::new(kind, message));
             return (Observation { screen: None, faults }, Vec::new());
         }
-        let (indices, mut actions): (Vec<_>, Vec<_>) = (self.actions.iter().enumerate())
+        let (handles, mut actions): (Vec<_>, Vec<_>) = (self.actions.iter().enumerate())
             .filter(|(_, offered)| !filters.iter().any(|filter| offered.matches(filter)))
-            .map(|(index, offered)| (index, offered.action()))
+            .map(|(index, offered)| (Handle { index, typed: offered.typed.clone() }, offered.action()))
             .unzip();
         number_namesakes(&mut actions);
         let place = url::Url::parse(&self.place)
@@ -78,7 +86,7 @@ impl Report {
             .filter(url::Url::has_host)
             .map_or(self.place, |url| url.path().to_owned());
         let screen = Screen { state: self.state, place, actions };
-        (Observation { screen: Some(screen), faults }, indices)
+        (Observation { screen: Some(screen), faults }, handles)
     }
 }
 
