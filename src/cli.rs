@@ -8,6 +8,7 @@ mod init;
 mod inspect;
 mod run;
 mod spy;
+mod testers;
 
 use std::process::ExitCode;
 

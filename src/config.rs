@@ -1,6 +1,7 @@
 //! Turns files and flags into one checked value: the application, and what to do with it.
 
 mod app;
+pub mod ecj;
 mod search;
 mod strategies;
 
@@ -54,6 +55,8 @@ pub struct Config {
     pub jobs: Option<usize>,
     /// How often a run is tried again after the tester fails.
     pub retries: u32,
+    /// Names of processes to kill after each run, if they are the user's and younger than `evolve`.
+    pub leftovers: Vec<String>,
     /// What a search strives for.
     pub fitness: Fitness,
     /// For curve steepness: the most actions from one discovery to the next within a burst.
@@ -79,6 +82,7 @@ impl Default for Config {
             seed: None,
             jobs: None,
             retries: 2,
+            leftovers: Vec::new(),
             fitness: Fitness::default(),
             window: 3,
             burst_cost: 1.0,

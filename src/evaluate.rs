@@ -1,5 +1,6 @@
 //! Turns jobs into runs: on a model, on local workers, or through a spawned tester.
 
+mod leftovers;
 mod runner;
 mod several;
 mod simulation;
@@ -12,6 +13,7 @@ use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
+pub use leftovers::stopping_leftovers;
 pub use runner::{Outcome, Runner};
 pub use several::Several;
 pub use simulation::{Simulation, thread_pool};

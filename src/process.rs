@@ -107,6 +107,11 @@ pub struct CommandLine {
 }
 
 impl CommandLine {
+    /// The command line that splits into `words`.
+    pub fn of_words(words: &[&str]) -> Result<Self> {
+        words.iter().map(|word| platform::quote(word)).collect::<Vec<_>>().join(" ").parse()
+    }
+
     /// The command, with each `{name}` replaced by its value. A value stays within its word, and
     /// is not searched for further names.
     pub fn command(&self, values: &[(&str, &str)]) -> Command {

@@ -2,15 +2,14 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
 use super::console::Console;
+use super::testers::TesterFlags;
 use crate::config::{self, App, Config, SearchOptions, Target};
 use crate::driver::desktop::DesktopConfig;
 use crate::driver::web::WebConfig;
-use crate::error::{AtPath, Error, Result};
+use crate::error::{AtPath, Result};
 use crate::evaluate::Runner;
-use crate::evaluate::spawn::SpawnConfig;
 use crate::explore::Learner;
 use crate::fitness::Fitness;
 use crate::process::CommandLine;
@@ -46,13 +45,6 @@ pub struct AppFlags {
     /// Starts a Linux desktop application, which gets a sandbox for each run
     #[arg(long, value_name = "COMMAND", group = "application")]
     desktop: Option<CommandLine>,
-    /// A tester to start for each run. It may use {strategy_file}, {actions}, {counter},
-    /// {metrics_dir} and {seed}
-    #[arg(long, value_name = "COMMAND", group = "application")]
-    spawn: Option<CommandLine>,
-    /// How long one run of a spawned tester may take [default: 100s, and 1s for each action]
-    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
-    timeout: Option<Duration>,
     /// How often a run is tried again after the tester fails [default: 2]
     #[arg(long, value_name = "N")]
     retries: Option<u32>,
@@ -68,6 +60,8 @@ pub struct AppFlags {
     /// Runs at once [default: one for each core]
     #[arg(long, short, value_name = "N")]
     jobs: Option<usize>,
+    #[command(flatten)]
+    testers: TesterFlags,
 }
 
 impl AppFlags {
@@ -77,7 +71,7 @@ impl AppFlags {
         let here = std::env::current_dir().at(Path::new("."))?;
         let names_app = self.url.is_some()
             || self.model.is_some()
-            || self.spawn.is_some()
+            || self.testers.name_an_app()
             || self.desktop.is_some();
         let mut config = match (&self.config, named.filter(|dir| RunDir::exists(dir))) {
             (Some(file), _) => Config::load(file)?,
@@ -91,6 +85,9 @@ impl AppFlags {
             }
             _ => Config::default(),
         };
+        if let Some(file) = &self.testers.properties {
+            config::ecj::properties::apply(file, &mut config)?;
+        }
         if let Some(model) = self.model {
             config.app = App::Model(model);
         }
@@ -99,6 +96,7 @@ impl AppFlags {
             config.allow_remote = false;
             match &mut config.app {
                 App::Web(web) => web.url = url,
+                App::Testar(testar) => testar.url = Some(url),
                 app => *app = App::Web(Box::new(WebConfig::at(url))),
             }
         }
@@ -110,18 +108,7 @@ impl AppFlags {
             (Some(command), app) => *app = App::Desktop(Box::new(DesktopConfig::new(command))),
             (None, _) => {}
         }
-        match (self.spawn, &mut config.app) {
-            (Some(command), App::Spawn(spawn)) => {
-                (spawn.command, spawn.directory) = (command, PathBuf::new())
-            }
-            (Some(command), app) => *app = App::Spawn(SpawnConfig::new(command)),
-            (None, _) => {}
-        }
-        match (self.timeout, &mut config.app) {
-            (Some(timeout), App::Spawn(spawn)) => spawn.timeout = Some(timeout),
-            (Some(_), _) => return Err(Error::input("--timeout applies only to --spawn")),
-            (None, _) => {}
-        }
+        self.testers.apply(&mut config)?;
         config.filter.extend(self.filter);
         config.retries = self.retries.unwrap_or(config.retries);
         config.actions = self.actions.unwrap_or(config.actions);
@@ -179,6 +166,11 @@ pub struct OutputFlags {
 }
 
 impl OutputFlags {
+    /// The same flags for one of ECJ's jobs, each of which has a directory of its own.
+    pub fn for_job(&self, job: u32) -> Self {
+        Self { out: self.out.as_ref().map(|out| out.join(format!("job.{job}"))), ..*self }
+    }
+
     /// Makes the run directory, by default under `parent`, and writes `config` into it.
     pub fn create(&self, parent: &Path, label: &str, config: &Config) -> Result<RunDir> {
         let dir = self

@@ -6,9 +6,10 @@ use std::time::Duration;
 use super::Ending;
 use super::app::{self, AppFlags, OutputFlags, ScoreFlags};
 use super::console::{self, counted, quoted};
+use crate::config::ecj::Parameters;
 use crate::config::{App, Config, SearchOptions, Target};
 use crate::error::{Error, Result};
-use crate::search::{self, Finding, Measured, Settings, Stop};
+use crate::search::{self, Finding, Limits, Measured, Settings, Stop};
 use crate::store::RunDir;
 
 #[derive(clap::Args)]
@@ -19,6 +20,12 @@ pub struct Evolve {
     score: ScoreFlags,
     #[command(flatten)]
     search: SearchOptions,
+    /// An ECJ parameter file, whose values go on top of --preset thesis
+    #[arg(long, value_name = "FILE", help_heading = "Search")]
+    params: Option<PathBuf>,
+    /// One of ECJ's parameters; may be repeated
+    #[arg(short = 'p', value_name = "KEY=VALUE", help_heading = "Search")]
+    parameter: Vec<String>,
     #[command(flatten)]
     output: OutputFlags,
 }
@@ -27,12 +34,53 @@ impl Evolve {
     pub fn execute(self) -> Result<Ending> {
         let mut config = self.app.config(None)?;
         self.score.apply(&mut config);
+        let mut jobs = 1;
+        if self.params.is_some() || !self.parameter.is_empty() {
+            let mut parameters = Parameters::load(self.params.as_deref(), &self.parameter)?;
+            // As under the preset, a limit among the flags is the only one.
+            parameters.generations.take_if(|_| self.search.limits() != Limits::default());
+            jobs = parameters.jobs;
+            parameters.apply(&mut config);
+        }
         config.search.override_with(self.search);
-        let target = config.target()?;
-        let settings = config.settle_search(&target.abilities)?;
-        let dir = self.output.create(Path::new(app::RUNS), &config.fitness.to_string(), &config)?;
-        carry_out(&config, &settings, target, &dir, self.output.json)
+        if jobs > 1 {
+            return several_jobs(config, jobs, &self.output);
+        }
+        let (finding, dir) = begin(&mut config, &self.output)?;
+        show(&config, &finding, &dir, self.output.json)
     }
+}
+
+fn begin(config: &mut Config, output: &OutputFlags) -> Result<(Finding, RunDir)> {
+    let target = config.target()?;
+    let settings = config.settle_search(&target.abilities)?;
+    let dir = output.create(Path::new(app::RUNS), &config.fitness.to_string(), config)?;
+    Ok((carry_out(config, &settings, target, &dir)?, dir))
+}
+
+/// ECJ's `jobs`: independent searches, each with the next seed. The JSON result is the first one's,
+/// with the totals of all, and lists each under `jobs`.
+fn several_jobs(mut config: Config, jobs: u32, output: &OutputFlags) -> Result<Ending> {
+    let first_seed = config.settle_seed();
+    let mut results = Vec::new();
+    for job in 0..jobs {
+        let mut config =
+            Config { seed: Some(first_seed.wrapping_add(job.into())), ..config.clone() };
+        let (finding, dir) = begin(&mut config, &output.for_job(job))?;
+        if !output.json {
+            show(&config, &finding, &dir, false)?;
+        }
+        results.push(serde_json::json!(Json::of(&finding, &dir)));
+    }
+    if output.json {
+        let mut all = results[0].clone();
+        for total in ["runs", "actions"] {
+            all[total] = results.iter().filter_map(|job| job[total].as_u64()).sum::<u64>().into();
+        }
+        all["jobs"] = results.into();
+        console::print_json(&all)?;
+    }
+    Ok(Ending::Done)
 }
 
 #[derive(clap::Args)]
@@ -81,7 +129,7 @@ impl Resume {
         let target = config.target()?;
         let settings = config.settle_search(&target.abilities)?;
         config.save(&dir)?;
-        carry_out(&config, &settings, target, &dir, self.json)
+        show(&config, &carry_out(&config, &settings, target, &dir)?, &dir, self.json)
     }
 }
 
@@ -90,14 +138,13 @@ fn carry_out(
     settings: &Settings,
     target: Target,
     dir: &RunDir,
-    json: bool,
-) -> Result<Ending> {
+) -> Result<Finding> {
     console::say(format_args!(
         "Evolving for {} on {} (seed {})",
         config.fitness, config.app, settings.seed
     ));
-    let finding = app::with_runner(target, dir, |runner| search::search(settings, runner, dir))
-        .inspect_err(|error| {
+    app::with_runner(target, dir, |runner| search::search(settings, runner, dir)).inspect_err(
+        |error| {
             let resume = format!("evolve resume {}", quoted(dir.path()));
             match error {
                 Error::Interrupted => {
@@ -108,19 +155,26 @@ fn carry_out(
                     "Stopped by the error below. Once it is mended, continue with: {resume}"
                 )),
             }
-        })?;
-    show(config, &finding, dir, json)
+        },
+    )
+}
+
+#[derive(serde::Serialize)]
+struct Json<'a> {
+    run_dir: String,
+    #[serde(flatten)]
+    finding: &'a Finding,
+}
+
+impl<'a> Json<'a> {
+    fn of(finding: &'a Finding, dir: &RunDir) -> Self {
+        Self { run_dir: dir.path().to_string_lossy().into_owned(), finding }
+    }
 }
 
 fn show(config: &Config, finding: &Finding, dir: &RunDir, json: bool) -> Result<Ending> {
-    #[derive(serde::Serialize)]
-    struct Json<'a> {
-        run_dir: &'a str,
-        #[serde(flatten)]
-        finding: &'a Finding,
-    }
     match json {
-        true => console::print_json(&Json { run_dir: &dir.path().to_string_lossy(), finding })?,
+        true => console::print_json(&Json::of(finding, dir))?,
         false => console::print(summary(config, finding, dir.path()))?,
     }
     Ok(Ending::Done)

@@ -46,7 +46,14 @@ enum Format {
 impl Inspect {
     pub fn execute(self) -> Result<Ending> {
         let mut strategies = strategies_named(&self.source)?;
-        strategies.truncate(config::within("top", self.top, 1, usize::MAX)?);
+        let top = config::within("top", self.top, 1, usize::MAX)?;
+        if strategies.len() > top && Path::new(&self.source).is_file() {
+            console::say(format_args!(
+                "The file holds {0} strategies; --top {0} shows all.",
+                strategies.len()
+            ));
+        }
+        strategies.truncate(top);
         if self.simplify {
             strategies = strategies.iter().map(Strategy::simplified).collect();
         }

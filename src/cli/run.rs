@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::app::{self, AppFlags, CampaignFlag, OutputFlags, ScoreFlags};
 use super::console::{self, counted};
 use super::{Ending, faults};
-use crate::config::{self, Config, SearchOptions, player_named};
+use crate::config::{self, App, Config, SearchOptions, player_named};
 use crate::error::{Error, Result};
 use crate::evaluate::spawn::metrics;
 use crate::evaluate::{Job, Runner, is_past};
@@ -94,7 +94,7 @@ impl Test {
             1,
             u32::MAX,
         )?;
-        let target = config.target()?;
+        let mut target = config.target()?;
         let abilities = target.abilities;
         player.check(&abilities)?;
         let batch = if player.learns() { self.campaign.runs()? } else { BATCH };
@@ -109,6 +109,11 @@ impl Test {
             &config,
         )?;
         console::say(format_args!("Testing {} (seed {seed})", config.app));
+        if let App::Testar(testar) = &mut config.app {
+            let reports = testar.reports.insert(dir.path().join("testar"));
+            console::say(format_args!("TESTAR's own reports go to {}", reports.display()));
+            target = config.target()?;
+        }
         let seed = seed::derive(seed, "run", 0);
 
         let wants = Wants {

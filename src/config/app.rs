@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Config;
 use crate::driver::desktop::{self, DesktopConfig};
 use crate::driver::model::{Model, Walk};
+use crate::driver::testar::{self, TestarConfig, TestarDriver};
 use crate::driver::typing::Typist;
 use crate::driver::web::{BrowserOptions, WebConfig, WebDriver};
 use crate::driver::{Driver, Live};
@@ -31,6 +32,8 @@ pub enum App {
     Web(Box<WebConfig>),
     /// A Linux desktop application.
     Desktop(Box<DesktopConfig>),
+    /// Whatever an installed TESTAR 2.8 drives.
+    Testar(Box<TestarConfig>),
     /// A tester that is started for each run.
     Spawn(SpawnConfig),
     /// The applications of these config files, all at once. Loading turns it into `Several`.
@@ -46,7 +49,8 @@ impl App {
             Self::Model(path) => *path = base.join(&path),
             Self::Web(web) => web.resolve_paths(base),
             Self::Desktop(desktop) => desktop.resolve_paths(base),
-            Self::Spawn(spawn) => spawn.directory = base.join(&spawn.directory),
+            Self::Testar(testar) => testar.resolve_paths(base),
+            Self::Spawn(spawn) => spawn.resolve_paths(base),
             Self::Configs(paths) => paths.iter_mut().for_each(|path| *path = base.join(&path)),
             Self::Several(configs) => {
                 configs.iter_mut().for_each(|config| config.resolve_paths(base))
@@ -63,6 +67,7 @@ impl std::fmt::Display for App {
             Self::Model(path) => write!(f, "the model {}", path.display()),
             Self::Web(web) => f.write_str(&web.url),
             Self::Desktop(desktop) => write!(f, "{desktop}"),
+            Self::Testar(testar) => testar.fmt(f),
             Self::Spawn(spawn) => write!(f, "the tester `{}`", spawn.command),
             Self::Configs(paths) => write!(f, "{} applications", paths.len()),
             Self::Several(configs) => write!(f, "{} applications", configs.len()),
@@ -82,6 +87,7 @@ pub struct Target {
     /// The faults that are expected of it.
     pub known_faults: KnownFaults,
     retries: u32,
+    leftovers: Vec<String>,
 }
 
 /// The ways to reach an application.
@@ -104,6 +110,8 @@ impl Config {
         let real =
             Abilities { simulated: false, traces: true, coverage: false, apps: 1, workers: cores };
         let simulated = Abilities { simulated: true, ..real };
+        // Whether one worker would spoil the runs of another, whatever `jobs` says.
+        let mut exclusive = !self.leftovers.is_empty();
         let (access, abilities) = match &self.app {
             App::Editor => (Access::Model(Arc::new(Model::editor())), simulated),
             App::Model(path) => (Access::Model(Arc::new(Model::load(path)?)), simulated),
@@ -117,7 +125,14 @@ impl Config {
                 desktop::open(&config, &filters)?;
                 (self.driven(move |_| desktop::open(&config, &filters))?, real)
             }
+            App::Testar(config) => {
+                let setup = self.testar_setup(config)?;
+                exclusive |= setup.is_exclusive();
+                let coverage = config.server.coverage.is_some();
+                (self.driven(move |_| TestarDriver::new(&setup))?, Abilities { coverage, ..real })
+            }
             App::Spawn(spawn) => {
+                exclusive |= spawn.is_exclusive();
                 (Access::Spawn(spawn.clone()), Abilities { traces: false, ..real })
             }
             App::Several(configs) if !configs.is_empty() && configs.iter().all(Self::is_single) => {
@@ -143,14 +158,21 @@ impl Config {
                 ));
             }
         };
-        let abilities = Abilities { workers: self.jobs.unwrap_or(abilities.workers), ..abilities };
+        let workers = if exclusive { 1 } else { self.jobs.unwrap_or(abilities.workers) };
+        let abilities = Abilities { workers, ..abilities };
         if let Some(obstacle) = abilities.obstacle(self.fitness) {
             return Err(Error::input(format!(
                 "--fitness {} cannot be scored: {obstacle}",
                 self.fitness
             )));
         }
-        Ok(Target { abilities, access, known_faults: self.known_faults()?, retries: self.retries })
+        Ok(Target {
+            abilities,
+            access,
+            known_faults: self.known_faults()?,
+            retries: self.retries,
+            leftovers: self.leftovers.clone(),
+        })
     }
 
     fn in_browser(&self, web: &WebConfig) -> Result<Access> {
@@ -158,6 +180,12 @@ impl Config {
         let (web, filters) = (web.clone(), self.filters()?);
         let options = BrowserOptions { offline: self.offline, headed: self.headed };
         self.driven(move |_| WebDriver::new(&web, &filters, options))
+    }
+
+    fn testar_setup(&self, config: &TestarConfig) -> Result<testar::Setup> {
+        let Self { offline, allow_remote, headed, .. } = *self;
+        let filters = self.filters()?;
+        testar::Setup::load(config, testar::Options { filters, offline, allow_remote, headed })
     }
 
     fn is_single(&self) -> bool {
@@ -204,6 +232,7 @@ impl Target {
             }),
             Access::Spawn(spawn) => spawn.hire(&folder.join("tester"))?,
         };
+        let hire = evaluate::stopping_leftovers(hire, self.leftovers);
         Ok(Box::new(Threads::new(self.abilities, hire, self.retries, progress.clone())))
     }
 }

@@ -245,7 +245,8 @@ impl Config {
             batch: within("batch", *options.batch.get_or_insert(batch), 1, MAX_RUNS_AT_ONCE)?,
             breeding: options.settle_breeding()?,
             pooling: !thesis,
-            simplify: true,
+            // A spawned tester may give the nodes other meanings, as the 2020 TESTAR does.
+            simplify: abilities.traces,
         })
     }
 }

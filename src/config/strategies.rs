@@ -25,7 +25,7 @@ pub fn strategies_named(source: &str) -> Result<Vec<Strategy>> {
         return Ok(search::load_ranking(path)?.into_iter().map(|ranked| ranked.strategy).collect());
     }
     if path.exists() && !path.is_dir() {
-        return Ok(vec![Strategy::load(path)?]);
+        return Strategy::load_all(path);
     }
     let strategy = shipped::named(source).map_or_else(|| source.parse(), Ok);
     strategy.map(|strategy| vec![strategy]).map_err(|error| {

@@ -129,7 +129,8 @@ impl World for Live {
         let field =
             (action.kind == ActionType::Type).then(|| action.field.clone().unwrap_or_default());
         let text = field.map(|field| {
-            text.map_or_else(|| self.typist.text_for(&field, &mut self.rng), str::to_owned)
+            (text.map(str::to_owned).or_else(|| self.driver.own_text(self.order[index])))
+                .unwrap_or_else(|| self.typist.text_for(&field, &mut self.rng))
         });
         self.driver.act(self.order[index], text.as_deref())?;
         self.observe().map(|()| text)

@@ -30,19 +30,52 @@ pub struct SpawnConfig {
     /// How long one run may take. By default 100 seconds, and one more for each action.
     #[serde(default, with = "humantime_serde")]
     pub timeout: Option<Duration>,
+    /// The one file from which the tester reads, whatever its command line says. It is overwritten.
+    #[serde(default)]
+    pub strategy_file: Option<PathBuf>,
+    /// The one folder to which the tester writes, whatever its command line says.
+    #[serde(default)]
+    pub metrics_dir: Option<PathBuf>,
+    /// Whether the command only launches the tester, and ends before it.
+    #[serde(default)]
+    pub detaches: bool,
 }
 
 impl SpawnConfig {
     /// `command`, with the defaults.
     pub fn new(command: CommandLine) -> Self {
-        Self { command, directory: PathBuf::new(), timeout: None }
+        Self {
+            command,
+            directory: PathBuf::new(),
+            timeout: None,
+            strategy_file: None,
+            metrics_dir: None,
+            detaches: false,
+        }
+    }
+
+    /// Makes relative paths start from `base`.
+    pub fn resolve_paths(&mut self, base: &Path) {
+        let fixed = self.strategy_file.iter_mut().chain(&mut self.metrics_dir);
+        for path in fixed.chain([&mut self.directory]) {
+            *path = base.join(&path);
+        }
+    }
+
+    /// Whether runs share a file or folder, so that only one may go on at a time.
+    pub fn is_exclusive(&self) -> bool {
+        self.strategy_file.is_some() || self.metrics_dir.is_some()
     }
 
     /// Makes workers that keep their strategy files, logs and metrics in `folder`.
     pub fn hire(&self, folder: &Path) -> Result<Hire> {
         let folder = std::path::absolute(folder).at(folder)?;
-        std::fs::create_dir_all(&folder).at(&folder)?;
-        let tester = Tester { config: self.clone(), folder, counter: Arc::default() };
+        let metrics_dir = self.metrics_dir.as_ref().unwrap_or(&folder).clone();
+        // The 2020 TESTAR does not create its own.
+        for folder in [&folder, &metrics_dir] {
+            std::fs::create_dir_all(folder).at(folder)?;
+        }
+        let tester = Tester { config: self.clone(), folder, metrics_dir, counter: Arc::default() };
         Ok(Box::new(move |_| Ok(Box::new(tester.clone()))))
     }
 }
@@ -51,6 +84,7 @@ impl SpawnConfig {
 struct Tester {
     config: SpawnConfig,
     folder: PathBuf,
+    metrics_dir: PathBuf,
     /// The last counter taken by any worker.
     counter: Arc<AtomicU32>,
 }
@@ -68,11 +102,14 @@ impl Worker for Tester {
 impl Tester {
     fn run(&self, strategy: &str, seed: u64, actions: u32) -> Result<Run> {
         let counter = self.free_counter();
-        let strategy_file = self.strategy_file(counter);
-        std::fs::write(&strategy_file, strategy).at(&strategy_file)?;
+        let own_copy = self.strategy_file(counter);
+        for file in self.config.strategy_file.iter().chain([&own_copy]) {
+            std::fs::write(file, strategy).at(file)?;
+        }
+        let strategy_file = self.config.strategy_file.as_ref().unwrap_or(&own_copy);
         let mut command = self.config.command.command(&[
             ("strategy_file", &strategy_file.to_string_lossy()),
-            ("metrics_dir", &self.folder.to_string_lossy()),
+            ("metrics_dir", &self.metrics_dir.to_string_lossy()),
             ("actions", &actions.to_string()),
             ("counter", &counter.to_string()),
             // Small enough for a Java int.
@@ -83,15 +120,17 @@ impl Tester {
             ProcessTree::spawn_logged(command.current_dir(&self.config.directory), &log)?;
 
         let timeout = self.config.timeout.unwrap_or(Duration::from_secs(100 + u64::from(actions)));
-        let is_complete = || metrics::read(&self.folder, counter, false).is_ok();
-        process::poll(timeout, || {
-            Ok((tester.exit_status().is_some() || is_complete()).then_some(()))
-        })?;
-        let status = tester.wait(if is_complete() { GRACE } else { Duration::ZERO })?;
+        let is_complete = || metrics::read(&self.metrics_dir, counter, false).is_ok();
+        // A launcher that ends well says nothing of the tester.
+        let mut ending =
+            || tester.exit_status().filter(|status| !(self.config.detaches && status.success()));
+        process::poll(timeout, || Ok((ending().is_some() || is_complete()).then_some(())))?;
+        let grace = if is_complete() { GRACE } else { Duration::ZERO };
+        let status = process::poll(grace, || Ok(ending()))?;
         drop(tester);
 
-        metrics::read(&self.folder, counter, status.is_some_and(|status| status.success())).map_err(
-            |error| {
+        metrics::read(&self.metrics_dir, counter, status.is_some_and(|status| status.success()))
+            .map_err(|error| {
                 let ending = match status {
                     Some(status) => format!("ended ({status})"),
                     None => format!("was stopped after {}", humantime::format_duration(timeout)),
@@ -100,8 +139,7 @@ impl Tester {
                     "the tester {ending} without complete metrics: {error}; its output is in {}",
                     log.display()
                 ))
-            },
-        )
+            })
     }
 
     fn strategy_file(&self, counter: u32) -> PathBuf {
@@ -112,7 +150,7 @@ impl Tester {
     fn free_counter(&self) -> u32 {
         loop {
             let counter = self.counter.fetch_add(1, Ordering::Relaxed) + 1;
-            let [summary, series] = metrics::paths(&self.folder, counter);
+            let [summary, series] = metrics::paths(&self.metrics_dir, counter);
             if ![summary, series, self.strategy_file(counter)].iter().any(|path| path.exists()) {
                 return counter;
             }

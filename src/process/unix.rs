@@ -59,3 +59,7 @@ pub fn scratch(builder: &mut tempfile::Builder) -> io::Result<(tempfile::TempDir
 pub fn split(text: &str) -> Option<Vec<String>> {
     shlex::split(text)
 }
+
+pub fn quote(word: &str) -> String {
+    shlex::Quoter::new().allow_nul(true).quote(word).expect("only NUL is ever refused").into_owned()
+}

@@ -68,3 +68,7 @@ fn enter(job: &Job, child: &Child) -> io::Result<()> {
 pub fn scratch(builder: &mut tempfile::Builder) -> io::Result<(tempfile::TempDir, Guard)> {
     Ok((builder.tempdir()?, Guard(None)))
 }
+
+pub fn quote(word: &str) -> String {
+    format!("\"{}\"", word.replace('"', "\"\""))
+}

@@ -1,6 +1,7 @@
 //! Reads a strategy in whichever form it is written.
 
 mod colon;
+mod list;
 mod ron;
 mod text;
 

@@ -26,9 +26,18 @@ const LOG_WIDTH: usize = 300;
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "lowercase")]
 pub enum Request<'a> {
-    Hello { version: u32, mark: &'a str },
-    Start { actions: u32 },
-    Act { index: usize, #[serde(skip_serializing_if = "Option::is_none")] text: Option<&'a str> },
+    Hello {
+        version: u32,
+        mark: &'a str,
+    },
+    Start {
+        actions: u32,
+    },
+    Act {
+        index: usize,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        text: Option<&'a str>,
+    },
     Screenshot,
     Finish,
 }

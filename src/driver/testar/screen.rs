@@ -78,7 +78,9 @@ impl Report {
         }
         let (handles, mut actions): (Vec<_>, Vec<_>) = (self.actions.iter().enumerate())
             .filter(|(_, offered)| !filters.iter().any(|filter| offered.matches(filter)))
-            .map(|(index, offered)| (Handle { index, typed: offered.typed.clone() }, offered.action()))
+            .map(|(index, offered)| {
+                (Handle { index, typed: offered.typed.clone() }, offered.action())
+            })
             .unzip();
         number_namesakes(&mut actions);
         let place = url::Url::parse(&self.place)

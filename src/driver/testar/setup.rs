@@ -13,6 +13,8 @@ use crate::process;
 
 /// The settings that TESTAR ships for any web application.
 const GENERIC_WEB: &str = "webdriver_generic";
+/// The site to which those settings are confined as shipped.
+const SHIPPED_DOMAIN: &str = "www.ou.nl";
 pub(super) const SETTINGS_FILE: &str = "test.settings";
 /// The extension of the file whose name selects a settings folder.
 pub(super) const MARKER: &str = "sse";
@@ -33,6 +35,9 @@ pub struct TestarConfig {
     /// How long TESTAR may take to start, to start the application, or for one action.
     #[serde(with = "humantime_serde")]
     pub timeout: Duration,
+    /// Where TESTAR writes its own reports, for one command. Without it, TESTAR keeps nothing.
+    #[serde(skip)]
+    pub reports: Option<PathBuf>,
 }
 
 impl Default for TestarConfig {
@@ -43,7 +48,29 @@ impl Default for TestarConfig {
             url: None,
             server: ServerConfig::default(),
             timeout: Duration::from_secs(180),
+            reports: None,
         }
+    }
+}
+
+impl TestarConfig {
+    /// Makes relative paths start from `base`.
+    pub fn resolve_paths(&mut self, base: &Path) {
+        self.dir = base.join(&self.dir);
+        self.server.resolve_paths(base);
+    }
+
+    /// The name of the settings folder that this stands for now.
+    pub fn settings_name(&self) -> Result<String> {
+        settings_name(&home(&self.dir)?.join("bin").join("settings"), self)
+    }
+}
+
+impl std::fmt::Display for TestarConfig {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let settings = self.settings.as_deref().unwrap_or("as last chosen");
+        let application = self.url.as_deref().unwrap_or("the application");
+        write!(f, "{application} through TESTAR (settings {settings})")
     }
 }
 
@@ -58,8 +85,6 @@ pub struct Options {
     pub allow_remote: bool,
     /// Whether to use the user's own screen.
     pub headed: bool,
-    /// Where TESTAR writes its own reports. Without it, TESTAR keeps nothing.
-    pub reports: Option<PathBuf>,
 }
 
 /// A checked installation and settings folder.
@@ -80,11 +105,13 @@ impl Setup {
     /// Reads the settings that `config` names.
     pub fn load(config: &TestarConfig, options: Options) -> Result<Self> {
         let home = home(&config.dir)?;
-        let name = settings_name(&home.join("bin").join("settings"), config)?;
+        let name = config.settings_name()?;
         let file = home.join("bin").join("settings").join(&name).join(SETTINGS_FILE);
         let mut settings = files::read_properties(&file, encoding_rs::UTF_8)?;
-        if config.url.is_some() && config.settings.is_none() {
-            // These name the site of TESTAR's authors. The application's host is added by TESTAR.
+        if settings.get("WebDomainsAllowed").is_some_and(|domains| domains == SHIPPED_DOMAIN)
+            && config.url.is_some()
+        {
+            // They would forbid every path of the application. TESTAR adds its host itself.
             settings.extend(
                 ["WebDomainsAllowed", "WebPathsAllowed"].map(|key| (key.into(), String::new())),
             );
@@ -94,11 +121,6 @@ impl Setup {
         let setup = Self { config: config.clone(), options, home, name, settings, protocol, web };
         setup.check_reach()?;
         Ok(setup)
-    }
-
-    /// The name of the settings folder.
-    pub fn name(&self) -> &str {
-        &self.name
     }
 
     /// The web application's address, which may hold `{port}`.

@@ -107,7 +107,7 @@ fn java(setup: &Setup, root: &Path) -> Command {
         .arg(format!("-Djava.io.tmpdir={}", root.display()))
         // By default it unpacks its native library into the installation.
         .arg(format!("-Djnativehook.lib.path={}", root.display()))
-        .arg(format!("-Devolve.reports={}", setup.options.reports.is_some()));
+        .arg(format!("-Devolve.reports={}", setup.config.reports.is_some()));
     java
 }
 
@@ -116,7 +116,7 @@ fn settings(setup: &Setup) -> Result<Properties> {
     let mut set = |key: &str, value: &str| drop(settings.insert(key.into(), value.into()));
     ALWAYS.iter().for_each(|(key, value)| set(key, value));
     set("ProtocolClass", &format!("{}/EvolveProtocol", setup.protocol.0));
-    match &setup.options.reports {
+    match &setup.config.reports {
         Some(dir) => set("OutputDir", &std::path::absolute(dir).at(dir)?.to_string_lossy()),
         None => RECORDS.iter().for_each(|key| set(key, "false")),
     }
