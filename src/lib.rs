@@ -11,6 +11,7 @@ pub mod fitness;
 pub mod gp;
 pub mod gui;
 pub mod interrupt;
+pub mod learn;
 pub mod picture;
 pub mod process;
 pub mod progress;

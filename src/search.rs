@@ -1,6 +1,7 @@
 //! Spends a budget of runs on finding a strategy, and then measures it honestly.
 
 mod confirm;
+mod guided;
 mod koza;
 mod lab;
 mod results;
@@ -17,6 +18,7 @@ pub use settings::{Limits, Method, Settings};
 use crate::error::{Error, Result};
 use crate::evaluate::Runner;
 use crate::store::{RunDir, Totals};
+use guided::Guided;
 use koza::Koza;
 use lab::Lab;
 
@@ -39,12 +41,14 @@ trait Searcher {
 
 #[derive(Serialize, Deserialize)]
 enum State {
+    Guided(Guided),
     Koza(Koza),
 }
 
 impl State {
     fn searcher(&mut self) -> &mut dyn Searcher {
         match self {
+            Self::Guided(guided) => guided,
             Self::Koza(koza) => koza,
         }
     }
@@ -69,7 +73,10 @@ pub fn search(settings: &Settings, runner: &mut Runner, dir: &RunDir) -> Result<
             version: CHECKPOINT_VERSION,
             totals: Totals::default(),
             charged: 0,
-            state: State::Koza(Koza::default()),
+            state: match settings.method {
+                Method::Guided => State::Guided(Guided::default()),
+                Method::Koza | Method::Random => State::Koza(Koza::default()),
+            },
         });
     runner.carry_on_from(checkpoint.totals);
     // A search that is being extended has paid for a confirmation already.

@@ -162,9 +162,7 @@ impl SearchOptions {
         let mut strategies = Vec::new();
         match &self.start_from {
             None if method == Method::Guided => {
-                let is_allowed = |strategy: &Strategy| {
-                    strategy.nodes().iter().all(|node| ops.contains(&node.op))
-                };
+                let is_allowed = |strategy: &Strategy| strategy.uses_only(ops);
                 strategies.extend(shipped::all().map(|(_, strategy)| strategy).filter(is_allowed));
             }
             sources => {

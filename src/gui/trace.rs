@@ -99,6 +99,14 @@ impl Trace {
         arrival.screen.map(|at| &self.screens[at as usize])
     }
 
+    /// Whether `step` met a fault that was not there from the start.
+    pub fn scores_fault(&self, step: &Step) -> bool {
+        step.to
+            .faults
+            .iter()
+            .any(|fault| !self.start.faults.iter().any(|old| old.same_cause(fault)))
+    }
+
     /// For each step, whether it reached a state that the run had not seen.
     pub fn discoveries(&self) -> impl Iterator<Item = bool> {
         let mut seen = rustc_hash::FxHashSet::default();

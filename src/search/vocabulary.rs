@@ -34,7 +34,7 @@ impl Vocabulary {
     pub fn add(&mut self, trace: &Trace) {
         for (index, (step, discovered)) in trace.steps.iter().zip(trace.discoveries()).enumerate() {
             let near_fault =
-                trace.steps[index..].iter().take(2).any(|step| !step.to.faults.is_empty());
+                trace.steps[index..].iter().take(2).any(|step| trace.scores_fault(step));
             for (table, name) in
                 [(&mut self.roles, &step.action.role), (&mut self.widgets, &step.action.id)]
             {

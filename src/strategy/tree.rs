@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::node::{Language, Node, Op};
+use super::node::{Language, Node, Op, Type};
 
 /// The deepest strategy that is read. A lone leaf has depth 1.
 pub const MAX_DEPTH: usize = 128;
@@ -53,6 +53,29 @@ impl Strategy {
     /// The first node that TESTAR's 2020 interpreter lacks, if any.
     pub fn beyond_classic(&self) -> Option<Op> {
         self.0.iter().map(|node| node.op).find(|op| op.row().language == Language::Full)
+    }
+
+    /// Whether it has no node but those in `ops`.
+    pub fn uses_only(&self, ops: &[Op]) -> bool {
+        self.0.iter().all(|node| ops.contains(&node.op))
+    }
+
+    /// The smaller strategies that result from one cut: a node replaced by an operand of its own
+    /// type, or a whole branch by `random-action`.
+    pub fn prunings(&self) -> Vec<Self> {
+        let gives = |at: usize| self.0[at].op.row().gives;
+        let mut pruned = Vec::new();
+        for at in 0..self.size() {
+            let kept = self.operands(at).into_iter().filter(|&operand| gives(operand) == gives(at));
+            pruned.extend(kept.map(|operand| self.replaced(at, self.subtree(operand))));
+            if at > 0 && gives(at) == Type::Action && self.0[at].op.arity() > 0 {
+                pruned.push(self.replaced(at, &[Op::RandomAction.into()]));
+            }
+        }
+        pruned = pruned.iter().map(Self::simplified).collect();
+        pruned.sort();
+        pruned.dedup();
+        pruned
     }
 
     /// Where the operands of the node at `index` start.
