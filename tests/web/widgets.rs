@@ -41,6 +41,23 @@ fn widgets_in_shadow_roots_are_found_even_if_closed_or_hostile() {
 }
 
 #[test]
+fn a_pages_own_globals_do_not_get_in_the_way() {
+    needs_browser!();
+    let site = Site::pages(&[
+        (
+            "/",
+            "<a href=/next>Go</a><script>const URL = '/', Text = 1, scheduler = 2, innerWidth = 0</script>",
+        ),
+        (
+            "/next",
+            "<dialog id=box><button>Close</button></dialog><p style=height:3000px></p>
+            <button>Behind</button><script>box.showModal()</script>",
+        ),
+    ]);
+    assert_eq!(site.visit().act("link:Go").ids(), ["button:Close", "key-back"]);
+}
+
+#[test]
 fn a_form_is_filled_in_and_submitted() {
     needs_browser!();
     let form = "<form id=order action=/done>
@@ -155,7 +172,7 @@ fn a_filtered_widget_cannot_be_reached_by_any_route() {
         <form><input name=why><button>Erase</button></form>
         <button onclick='confirm(`Erase it?`)'>Ask</button>",
     );
-    let mut visit = Visit::new(&site.config(""), &["wipe|Erase"]);
+    let mut visit = Visit::new(&site.config(""), &["^/wipe|Erase"]);
     visit.fill("textbox:why", "because");
     assert_eq!(visit.ids(), ["button:Ask", "textbox:why"]);
     let survey = visit.driver.survey();

@@ -72,9 +72,9 @@ pub fn on_page(site: &Site, frames: &[Frame], way_back: Option<Gesture>) -> Vec<
     };
     let keys = site.config.keys.iter().map(press);
     let back = way_back.map(|gesture| Choice::key(BACK_KEY.to_owned(), "Back", gesture));
-    choices.extend(keys.chain(back).map(|choice| filtered(site, choice)));
+    choices.extend(keys.chain(back));
     number_twins(&mut choices);
-    choices
+    choices.into_iter().map(|choice| filtered(site, choice)).collect()
 }
 
 /// The answers to a native dialog.
@@ -120,7 +120,7 @@ fn on_widget(site: &Site, frames: &[Frame], at: (usize, usize)) -> Vec<Choice> {
             let submit = widgets.iter().find(|it| it.role == SUBMIT_ROLE && it.form == widget.form);
             choice.withheld = submit.and_then(|submit| objection_to(site, submit));
         }
-        filtered(site, choice)
+        choice
     };
     widget.gestures.iter().map(choose).collect()
 }
@@ -181,7 +181,8 @@ fn objection_to(site: &Site, widget: &Widget) -> Option<String> {
     if let Some(address) = destination.filter(|to| !site.owns(to) && !to.starts_with("data:")) {
         return Some(format!("it leads out of the application, to {:.100}", site.scrub(address)));
     }
-    matching_filter(site, widget.clues.iter().chain([&widget.name]).chain(destination))
+    let path = destination.map(|address| site.scrub(address));
+    matching_filter(site, widget.clues.iter().chain([&widget.name]).chain(destination).chain(&path))
 }
 
 fn filtered(site: &Site, choice: Choice) -> Choice {

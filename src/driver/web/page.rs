@@ -12,6 +12,9 @@ use crate::error::Error;
 /// Runs in every document before the application's own scripts.
 pub const SCRIPT: &str = concat!(
     "if (!window.__evolve) (() => { 'use strict';\n",
+    // Applications declare globals of their own with these names.
+    "const { CSS, Element, Event, File, Map, Node, Promise, Set, Text, URL, getComputedStyle,",
+    "getSelection, matchMedia, performance, reportError, scheduler } = window;\n",
     include_str!("page/hooks.js"),
     include_str!("page/clock.js"),
     include_str!("page/names.js"),

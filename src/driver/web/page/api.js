@@ -81,8 +81,8 @@ function dropPoint(element, from) {
     element.compareDocumentPosition(other) & Node.DOCUMENT_POSITION_FOLLOWING;
   const target = targets.find(follows) ?? targets[0];
   const beside = {
-    x: Math.min(from.x + 80, innerWidth - 1),
-    y: Math.min(from.y + 60, innerHeight - 1),
+    x: Math.min(from.x + 80, viewport.width - 1),
+    y: Math.min(from.y + 60, viewport.height - 1),
   };
   return (target && pointOn(target, new Set())) ?? beside;
 }
@@ -183,7 +183,7 @@ const api = {
       const { x, y, width, height } = current.usable[index].getBoundingClientRect();
       sheet.appendChild(document.createElement("div")).style.cssText =
         `all: initial; position: absolute;
-        left: ${x + scrollX}px; top: ${y + scrollY}px; width: ${width}px; height: ${height}px;
+        left: ${x + viewport.pageLeft}px; top: ${y + viewport.pageTop}px; width: ${width}px; height: ${height}px;
         outline: 2px solid ${colour}; outline-offset: -1px; pointer-events: none`;
     }
     sheet.showPopover();

@@ -3,6 +3,9 @@
 /** @typedef {{x: number, y: number}} Point */
 /** @typedef {{left: number, top: number, right: number, bottom: number}} Box */
 
+/** Unlike `innerWidth` and its kin, this is safe from a page's own variables. */
+const viewport = /** @type {VisualViewport} */ (visualViewport);
+
 /** Where in a box to try the pointer, as shares of its width and height. */
 const AIMS = [
   [0.5, 0.5],
@@ -49,8 +52,8 @@ function pointOn(element, widgets) {
   const box = lines.find(({ width, height }) => width > 0 && height > 0);
   if (!box) return undefined;
   const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
-  const width = Math.min(box.right, innerWidth) - left;
-  const height = Math.min(box.bottom, innerHeight) - top;
+  const width = Math.min(box.right, viewport.width) - left;
+  const height = Math.min(box.bottom, viewport.height) - top;
   if (width <= 0 || height <= 0) return undefined;
   for (const [across, down] of AIMS) {
     const point = { x: left + width * across, y: top + height * down };
@@ -65,16 +68,22 @@ function pointOn(element, widgets) {
 /** @param {Element} element */
 const isFixed = (element) => getComputedStyle(element).position === "fixed";
 
+/** @param {Element | null} element */
+const floats = (element) =>
+  element !== null && /absolute|fixed/.test(getComputedStyle(element).position);
+
 /** The modal dialog, or the sheet that an application lays over the page behind its own. */
 function findBackdrop() {
   /** @param {Element} element */
   const isBackdrop = (element) => {
     if (element.matches("dialog:modal")) return true;
     const { width, height } = element.getBoundingClientRect();
-    return width >= 0.9 * innerWidth && height >= 0.9 * innerHeight;
+    return width >= 0.9 * viewport.width && height >= 0.9 * viewport.height;
   };
-  const sheet = closest(elementAt({ x: 2, y: innerHeight / 2 }), isBackdrop);
-  return sheet && (sheet.matches("dialog:modal") ? sheet : closest(sheet, isFixed));
+  const sheet = closest(elementAt({ x: 2, y: viewport.height / 2 }), isBackdrop);
+  if (sheet?.matches("dialog:modal")) return sheet;
+  // One that scrolls with the page is just a large part of it.
+  return closest(sheet, isFixed) && closest(sheet, floats);
 }
 
 /**
@@ -118,23 +127,35 @@ function isScrolledAway(element) {
     if (down && !/auto|scroll/.test(style.overflowY)) return false;
     [box, scrolled] = [bounds, true];
   }
-  const viewport = { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
-  if (!outside(box, viewport).includes(true)) return scrolled || isUnderHeader(element);
+  const sight = { left: 0, top: 0, right: viewport.width, bottom: viewport.height };
+  if (!outside(box, sight).includes(true)) return scrolled || isUnderHeader(element);
   const { scrollWidth, scrollHeight } = document.scrollingElement ?? root;
   const left =
-    getComputedStyle(root).direction === "rtl" ? innerWidth - scrollWidth - scrollX : -scrollX;
-  const page = { left, top: -scrollY, right: left + scrollWidth, bottom: scrollHeight - scrollY };
+    getComputedStyle(root).direction === "rtl"
+      ? viewport.width - scrollWidth - viewport.pageLeft
+      : -viewport.pageLeft;
+  const page = {
+    left,
+    top: -viewport.pageTop,
+    right: left + scrollWidth,
+    bottom: scrollHeight - viewport.pageTop,
+  };
   return position !== "fixed" && !outside(box, page).includes(true);
 }
 
 /** @param {Element} element */
 function isUnderHeader(element) {
   const { x, y, width, height } = element.getBoundingClientRect();
-  const middle = { x: x + width / 2, y: Math.min(Math.max(y + height / 2, 0), innerHeight - 1) };
+  const middle = {
+    x: x + width / 2,
+    y: Math.min(Math.max(y + height / 2, 0), viewport.height - 1),
+  };
   const bar = closest(elementAt(middle), (other) =>
     /fixed|sticky/.test(getComputedStyle(other).position),
   );
   if (!bar || encloses(bar, element) || closest(element, isFixed)) return false;
   const bounds = bar.getBoundingClientRect();
-  return bounds.height < innerHeight / 3 && (bounds.top < 1 || bounds.bottom > innerHeight - 1);
+  return (
+    bounds.height < viewport.height / 3 && (bounds.top < 1 || bounds.bottom > viewport.height - 1)
+  );
 }

@@ -145,6 +145,7 @@ function cluesOf({ element, around }) {
   }
   if (isSubmit(element) || element.matches("a, button"))
     clues.push(tidy(element.textContent).slice(0, 200));
+  if (element instanceof HTMLLabelElement) clues.push(element.control?.id);
   // A click on a part of a control is a click on the control.
   if (around.owner?.sign === "control") clues.push(accessibleName(around.owner.element, true));
   return clues.filter(Boolean);

@@ -105,16 +105,12 @@ function signOf(element, role, cursor, { owner, cursor: inherited }) {
 /**
  * @param {Element} element
  * @param {string} role
- * @param {CSSStyleDeclaration} style
  */
-function isDialog(element, role, style) {
+function isDialog(element, role) {
   if (role === "dialog" || role === "alertdialog" || element.hasAttribute("popover")) return true;
   const named = DIALOG_ROLES.has(role) || DIALOG_CLASS.test(element.getAttribute("class") ?? "");
   // A menu that is laid out with the page is always there, unless its wrapper floats.
-  const floats = (/** @type {CSSStyleDeclaration} */ { position }) =>
-    /absolute|fixed/.test(position);
-  const wrapper = DIALOG_ROLES.has(role) && parentOf(element);
-  return named && (floats(style) || Boolean(wrapper && floats(getComputedStyle(wrapper))));
+  return named && (floats(element) || (DIALOG_ROLES.has(role) && floats(parentOf(element))));
 }
 
 /** @param {string | null} ignore A selector of the parts that are no part of the state. */
@@ -136,7 +132,7 @@ function walkPage(ignore) {
     const around = {
       path: role || !DECORATIVE_TAGS.has(tag) ? extendPath(outer.path, role || tag) : outer.path,
       cursor: style.cursor,
-      dialog: isDialog(element, role, style) ? element : outer.dialog,
+      dialog: isDialog(element, role) ? element : outer.dialog,
       owner: outer.owner,
       ignored: outer.ignored || (ignore !== null && element.matches(ignore)),
       unlisted: outer.unlisted || element.getAttribute("aria-hidden") === "true",
