@@ -1,11 +1,13 @@
 //! The command line: a file for each subcommand, and all terminal output.
 
 mod app;
+mod compare;
 mod console;
 mod evolve;
 mod faults;
 mod init;
 mod inspect;
+mod report;
 mod run;
 mod spy;
 mod testers;
@@ -36,12 +38,16 @@ enum Command {
     Init(init::Init),
     /// List and picture what would be clicked, and what is filtered
     Spy(Box<spy::Spy>),
-    /// Continue an interrupted search, or extend a finished one
+    /// Continue an interrupted search or comparison, or extend a finished search
     Resume(evolve::Resume),
     /// Show a strategy, or the best ones of a search, in any form
     Inspect(inspect::Inspect),
     /// Test an application with a strategy
     Run(Box<run::Test>),
+    /// Measure strategies against each other and against random
+    Compare(Box<compare::Compare>),
+    /// Write report.html for a search or a comparison
+    Report(report::Report),
 }
 
 /// How a command that did its work ends.
@@ -79,5 +85,7 @@ fn execute(cli: Cli) -> Result<Ending> {
         Some(Command::Resume(resume)) => resume.execute(),
         Some(Command::Inspect(inspect)) => inspect.execute(),
         Some(Command::Run(test)) => test.execute(),
+        Some(Command::Compare(compare)) => compare.execute(),
+        Some(Command::Report(report)) => report.execute(),
     }
 }

@@ -6,6 +6,7 @@ mod search;
 mod strategies;
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
@@ -25,6 +26,7 @@ const VERSION: u32 = 1;
 const MAX_BYTES: u64 = 16 * MIB;
 const MAX_ACTIONS: u32 = 1_000_000;
 const MAX_JOBS: usize = 1024;
+const MAX_BUDGET: Duration = Duration::from_secs(366 * 24 * 3600);
 
 /// The contents of a config file. A run directory keeps one with every choice filled in.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -189,6 +191,14 @@ fn compile<'a>(
         })
     };
     patterns.into_iter().map(compile).collect()
+}
+
+/// Refuses a time budget that makes no sense.
+pub fn checked_budget(budget: Option<Duration>) -> Result<Option<Duration>> {
+    if budget.is_some_and(|budget| budget.is_zero() || budget > MAX_BUDGET) {
+        return Err(Error::input("--budget must be above zero, and at most a year"));
+    }
+    Ok(budget)
 }
 
 /// Refuses an option's value that lies outside its limits.

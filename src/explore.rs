@@ -170,7 +170,8 @@ impl<W: World> Explorer<W> {
             && self.photographed.insert(state)
             && let Some(small) = self.world.screenshot().and_then(|png| Thumbnail::of(&png))
         {
-            pictures.push(StatePicture::new(self.world.state_name(), &small.to_png()));
+            let state = self.world.state_name().to_owned();
+            pictures.push(StatePicture { state, png: Png::new(&small.to_png()) });
         }
     }
 

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::error::{Error, Result};
 use crate::gui::{Measures, Steps};
 
 /// What a search strives for.
@@ -70,6 +71,17 @@ impl Scoring {
                     + fault_reward(&|at| self.actions.saturating_sub(at))
             }
             Fitness::CodeCoverage => run.coverage.as_ref()?.amount,
+        })
+    }
+
+    /// The score of one run, which must have measured what the fitness needs.
+    pub fn required_score(&self, run: &Measures) -> Result<f64> {
+        self.score(run).ok_or_else(|| {
+            let lack = match self.fitness {
+                Fitness::StateModel => "the tester's metrics have no AbstractStates column",
+                _ => "the runs do not measure it",
+            };
+            Error::input(format!("--fitness {} cannot be scored: {lack}", self.fitness))
         })
     }
 

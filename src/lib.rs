@@ -1,6 +1,7 @@
 //! Evolves action-selection strategies for scriptless GUI testing.
 
 pub mod cli;
+pub mod compare;
 pub mod config;
 pub mod driver;
 pub mod error;
@@ -15,11 +16,13 @@ pub mod learn;
 pub mod picture;
 pub mod process;
 pub mod progress;
+pub mod report;
 pub mod search;
 pub mod seed;
 pub mod stats;
 pub mod store;
 pub mod strategy;
 pub mod suite;
+pub mod words;
 
 pub use error::{Error, Result};

@@ -12,7 +12,9 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-pub use results::{Finding, Generation, Measured, Ranked, Stop, load_history, load_ranking};
+pub use results::{
+    Finding, Generation, Measured, Ranked, Stop, has_standings, load_history, load_ranking,
+};
 pub use settings::{Limits, Method, Settings};
 
 use crate::error::{Error, Result};

@@ -9,7 +9,7 @@ use std::time::SystemTime;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub use journal::{Journal, Totals};
+pub use journal::{Journal, Totals, journalled_runs};
 
 use crate::error::{AtPath, Error, Result};
 use crate::files;
@@ -78,10 +78,15 @@ impl RunDir {
 
     /// Takes an existing run directory.
     pub fn open(path: &Path) -> Result<Self> {
+        Self::require(path).and_then(|()| Self::lock(path))
+    }
+
+    /// Refuses a `path` that is no run directory.
+    pub fn require(path: &Path) -> Result<()> {
         if !Self::exists(path) {
             return Err(Error::in_file(path, format!("not a run directory: it has no {CONFIG}")));
         }
-        Self::lock(path)
+        Ok(())
     }
 
     /// Whether `path` is a run directory.
@@ -170,6 +175,6 @@ pub fn keep_picture(path: &Path, picture: &Png) -> Result<()> {
 }
 
 /// Where the trace of the run called `key` lies, within its run directory.
-fn trace_name(key: &str) -> String {
+pub fn trace_name(key: &str) -> String {
     format!("{TRACES}/{key}.json")
 }

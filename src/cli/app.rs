@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::console::Console;
+use super::console::{self, Console, quoted};
 use super::testers::TesterFlags;
 use crate::config::{self, App, Config, SearchOptions, Target};
 use crate::driver::desktop::DesktopConfig;
 use crate::driver::web::WebConfig;
-use crate::error::{AtPath, Result};
+use crate::error::{AtPath, Error, Result};
 use crate::evaluate::Runner;
 use crate::explore::Learner;
 use crate::fitness::Fitness;
@@ -53,7 +53,7 @@ pub struct AppFlags {
     filter: Vec<String>,
     /// The most actions in a run [default: 100]
     #[arg(long, value_name = "N")]
-    actions: Option<u32>,
+    pub actions: Vec<u32>,
     /// Makes the work repeatable [default: a new one each time]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
@@ -111,7 +111,11 @@ impl AppFlags {
         self.testers.apply(&mut config)?;
         config.filter.extend(self.filter);
         config.retries = self.retries.unwrap_or(config.retries);
-        config.actions = self.actions.unwrap_or(config.actions);
+        config.actions = match self.actions[..] {
+            [] => config.actions,
+            [actions] => actions,
+            _ => return Err(Error::input("only `evolve compare` takes --actions more than once")),
+        };
         config.seed = self.seed.or(config.seed);
         config.jobs = self.jobs.or(config.jobs);
         config.resolve_paths(&here);
@@ -195,4 +199,16 @@ pub fn runner(target: Target, folder: &Path) -> Result<Runner> {
     let progress: Arc<dyn Progress> = Arc::new(Console::new());
     let known_faults = target.known_faults.clone();
     Ok(Runner::new(target.evaluator(folder, &progress)?, progress).excusing(known_faults))
+}
+
+/// Tells how to go on with the work in `dir`, unless `error` would only come again.
+pub fn advise_resuming(error: &Error, dir: &RunDir) {
+    let resume = format!("evolve resume {}", quoted(dir.path()));
+    match error {
+        Error::Interrupted => console::say(format_args!("Interrupted. Continue with: {resume}")),
+        Error::Input(_) => {}
+        _ => console::say(format_args!(
+            "Stopped by the error below. Once it is mended, continue with: {resume}"
+        )),
+    }
 }

@@ -10,6 +10,7 @@ use indicatif::{FormattedDuration, ProgressBar, ProgressFinish, ProgressState, P
 
 use crate::error::{AtPath, Result};
 use crate::progress::Progress;
+pub use crate::words::{counted, quoted};
 
 const BAR_WIDTH: usize = 20;
 
@@ -34,21 +35,6 @@ pub fn say(text: impl Display) {
 /// Text from the tested application must not be able to steer the terminal.
 fn harmless(text: impl Display) -> String {
     text.to_string().replace(|c: char| c.is_control() && !"\n\t".contains(c), "\u{fffd}")
-}
-
-/// A path as it must be typed in a command.
-pub fn quoted(path: &Path) -> String {
-    let text = path.to_string_lossy();
-    if cfg!(windows) {
-        return format!("\"{text}\"");
-    }
-    shlex::try_quote(&text).map_or_else(|_| text.to_string(), Into::into)
-}
-
-/// `count` things, such as "1 run" or "2 runs".
-pub fn counted(count: impl Display, thing: &str) -> String {
-    let count = count.to_string();
-    format!("{count} {thing}{}", if count == "1" { "" } else { "s" })
 }
 
 /// A progress bar, which is hidden unless standard error is a terminal.

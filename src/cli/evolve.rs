@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::Ending;
 use super::app::{self, AppFlags, OutputFlags, ScoreFlags};
 use super::console::{self, counted, quoted};
+use crate::compare::Plan;
 use crate::config::ecj::Parameters;
 use crate::config::{App, Config, SearchOptions, Target};
 use crate::error::{Error, Result};
@@ -108,11 +109,18 @@ impl Resume {
     pub fn execute(self) -> Result<Ending> {
         let dir = RunDir::open(&self.run)?;
         let mut config = Config::of_run(dir.path())?;
+        if let Some(plan) = Plan::load(dir.path())? {
+            if self.generations.is_some() || self.max_runs.is_some() {
+                return Err(Error::input("a comparison can be given only a new --budget"));
+            }
+            config.jobs = self.jobs.or(config.jobs);
+            return super::compare::resume(config, plan, self.budget, &dir, self.json);
+        }
         let options = &mut config.search;
         if options.method.is_none() {
             return Err(Error::in_file(
                 dir.path(),
-                "holds no search, so there is nothing to resume",
+                "holds no search or comparison, so there is nothing to resume",
             ));
         }
         // New limits replace all the old ones, one of which has usually been reached.
@@ -143,20 +151,9 @@ fn carry_out(
         "Evolving for {} on {} (seed {})",
         config.fitness, config.app, settings.seed
     ));
-    app::with_runner(target, dir, |runner| search::search(settings, runner, dir)).inspect_err(
-        |error| {
-            let resume = format!("evolve resume {}", quoted(dir.path()));
-            match error {
-                Error::Interrupted => {
-                    console::say(format_args!("Interrupted. Continue with: {resume}"))
-                }
-                Error::Input(_) => {}
-                _ => console::say(format_args!(
-                    "Stopped by the error below. Once it is mended, continue with: {resume}"
-                )),
-            }
-        },
-    )
+    app::with_runner(target, dir, |runner| search::search(settings, runner, dir))
+        .inspect_err(|error| app::advise_resuming(error, dir))
+        .inspect(|_| super::report::after_work(dir.path()))
 }
 
 #[derive(serde::Serialize)]
@@ -205,6 +202,7 @@ fn summary(config: &Config, finding: &Finding, dir: &Path) -> String {
         ..60.0 => format!("{:.1}s", totals.seconds),
         seconds => humantime::format_duration(Duration::from_secs(seconds as u64)).to_string(),
     };
+    let report = super::report::mention(dir);
     let dir = quoted(dir);
     let mut lines = vec![
         format!("\nBest strategy ({}):\n", counted(best.strategy.size(), "node")),
@@ -221,6 +219,7 @@ fn summary(config: &Config, finding: &Finding, dir: &Path) -> String {
         format!("Test with it:  evolve run {dir}"),
         format!("Look into it:  evolve inspect {dir}"),
     ];
+    lines.extend(report);
     if config.app == App::Editor {
         lines.push(
             "This was a simulation. For a real application:  evolve --url http://127.0.0.1:8000/"

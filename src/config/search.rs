@@ -20,7 +20,6 @@ const DEFAULT_GENERATIONS: u32 = 10;
 const FEWEST_RUNS: u64 = 5;
 const MAX_POPULATION: usize = 10_000_000;
 const MAX_RUNS_AT_ONCE: u32 = 1_000_000;
-const MAX_BUDGET: Duration = Duration::from_secs(366 * 24 * 3600);
 
 /// A named set of defaults.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
@@ -130,9 +129,7 @@ impl SearchOptions {
         within("generations", self.generations.unwrap_or(1), 1, u32::MAX)?;
         let fewest = FEWEST_RUNS * u64::from(abilities.apps);
         within("max-runs", self.max_runs.unwrap_or(fewest), fewest, u32::MAX.into())?;
-        if self.budget.is_some_and(|budget| budget.is_zero() || budget > MAX_BUDGET) {
-            return Err(Error::input("--budget must be above zero, and at most a year"));
-        }
+        super::checked_budget(self.budget)?;
         Ok(self.limits())
     }
 

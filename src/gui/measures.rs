@@ -1,10 +1,9 @@
 //! What a run measured. Scores are worked out from this, so a stored run can be scored anew.
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{Coverage, Fault, Trace, is_default};
+use super::{Coverage, Fault, Png, Trace, is_default};
 
 /// The numbers that fitness functions need.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -50,20 +49,8 @@ pub struct Run {
 pub struct StatePicture {
     /// The state's name.
     pub state: String,
-    /// In base 64, which keeps a run small as JSON.
-    png: String,
-}
-
-impl StatePicture {
-    /// From a PNG picture.
-    pub fn new(state: &str, png: &[u8]) -> Self {
-        Self { state: state.to_owned(), png: BASE64_STANDARD.encode(png) }
-    }
-
-    /// The PNG picture, unless it was damaged on its way.
-    pub fn png(&self) -> Option<Vec<u8>> {
-        BASE64_STANDARD.decode(&self.png).ok()
-    }
+    /// A small picture of it.
+    pub png: Png,
 }
 
 /// A set of actions of one run, numbered from 1. A run of the usual length needs no allocation.

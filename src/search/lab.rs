@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use super::Stop;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::evaluate::{Job, Outcome, Player, Runner, is_past};
 use crate::explore::Wants;
 use crate::fitness::{Fitness, Scoring};
@@ -120,12 +120,6 @@ impl<'a> Lab<'a> {
     }
 
     fn score(&self, run: &Run) -> Result<f64> {
-        self.scoring.score(&run.measures).ok_or_else(|| {
-            let lack = match self.scoring.fitness {
-                Fitness::StateModel => "the tester's metrics have no AbstractStates column",
-                _ => "the runs do not measure it",
-            };
-            Error::input(format!("--fitness {} cannot be scored: {lack}", self.scoring.fitness))
-        })
+        self.scoring.required_score(&run.measures)
     }
 }

@@ -160,6 +160,11 @@ impl std::fmt::Display for Generation {
     }
 }
 
+/// Whether the search in `dir` has come far enough to have a ranking and a history.
+pub fn has_standings(dir: &Path) -> bool {
+    [RANKING, HISTORY].iter().all(|name| dir.join(name).exists())
+}
+
 /// The generations of the search in `dir`.
 pub fn load_history(dir: &Path) -> Result<Vec<Generation>> {
     let path = dir.join(HISTORY);

@@ -52,6 +52,16 @@ pub struct Journal {
     totals: Totals,
 }
 
+/// The runs in the journal of `dir`, each with the name of its trace. It only reads, so another
+/// process may be at work there.
+pub fn journalled_runs(dir: &Path) -> Result<impl Iterator<Item = (Run, String)> + use<>> {
+    let path = dir.join(FILE);
+    let file = path.exists().then(|| File::open(&path)).transpose().at(&path)?;
+    let lines = file.into_iter().flat_map(|file| BufReader::new(file).split(b'\n'));
+    let entries = lines.map_while(Result::ok).flat_map(|line| serde_json::from_slice(&line));
+    Ok(entries.map(|Entry { run, key, .. }| (run, trace_name(&key))))
+}
+
 impl Journal {
     /// Opens the journal in `dir`, or begins it. A line that is not whole is a run to make again.
     pub fn open(dir: &Path) -> Result<Self> {
@@ -100,11 +110,7 @@ impl Journal {
             trace.save(&self.dir.join(trace_name(key)))?;
         }
         for picture in &run.pictures {
-            let path = state_picture(&self.dir, &picture.state);
-            if let Some(png) = picture.png().filter(|_| !path.exists()) {
-                files::create_parent(&path)?;
-                files::write_atomic(&path, png)?;
-            }
+            keep_picture(&state_picture(&self.dir, &picture.state), &picture.png)?;
         }
         let (measures, faults) = (run.measures.clone(), run.faults.clone());
         let mut run = Run { measures, faults, ..Run::default() };

@@ -1,0 +1,150 @@
+//! Reads the run directory of a search or of a comparison into one form.
+
+use std::path::Path;
+
+use super::Subject;
+use crate::compare::{Comparison, Plan, Section, Tally};
+use crate::error::{Error, Result};
+use crate::gui::{Measures, Run, Trace};
+use crate::search::{self, Finding, Generation, Measured};
+use crate::store::{self, Totals};
+use crate::strategy::Strategy;
+use crate::suite::Faults;
+use crate::words::quoted;
+
+#[derive(Default)]
+pub struct Evidence {
+    pub title: &'static str,
+    /// Whether the work has come to its end.
+    pub finished: bool,
+    pub totals: Option<Totals>,
+    /// Of a search.
+    pub history: Vec<Generation>,
+    /// Of a search that has confirmed none: the best strategy so far.
+    pub unconfirmed: Option<Strategy>,
+    pub sections: Vec<Section>,
+    /// For each group of the first section: the traces that have not been deleted.
+    pub traces: Vec<Vec<Trace>>,
+    pub faults: Faults,
+    /// The runs that were searched for those.
+    pub fault_runs: u64,
+    /// Each with what it does.
+    pub commands: Vec<(&'static str, String)>,
+}
+
+impl Evidence {
+    pub fn load(dir: &Path, subject: &Subject) -> Result<Self> {
+        let mut evidence = match Plan::load(dir)? {
+            Some(plan) => Self::of_comparison(dir, &plan)?,
+            None if subject.is_search => Self::of_search(dir, subject)?,
+            None => return Err(Error::in_file(dir, "holds no search or comparison to report on")),
+        };
+        if !evidence.finished {
+            evidence
+                .commands
+                .insert(0, ("Finish the work", format!("evolve resume {}", quoted(dir))));
+        }
+        Ok(evidence)
+    }
+
+    fn of_comparison(dir: &Path, plan: &Plan) -> Result<Self> {
+        let command = format!("evolve compare {} {}", plan.arguments(), config_flag(dir));
+        let commands = vec![("Repeat the comparison", command)];
+        let planned = Self { title: "Comparison", commands, ..Self::default() };
+        let Some(Comparison { finished, totals, sections, faults, .. }) = Comparison::load(dir)?
+        else {
+            return Ok(planned);
+        };
+        let groups = sections.iter().flat_map(|section| &section.groups);
+        let load = |names: &[String]| traces(dir, names).map(|(_, trace)| trace).collect();
+        Ok(Self {
+            finished,
+            totals: Some(totals),
+            traces: sections[0].groups.iter().map(|group| load(&group.traces)).collect(),
+            fault_runs: groups.map(|group| u64::from(group.runs)).sum(),
+            faults,
+            sections,
+            ..planned
+        })
+    }
+
+    fn of_search(dir: &Path, subject: &Subject) -> Result<Self> {
+        let name = quoted(dir);
+        let mut evidence = Self {
+            title: "Strategy search",
+            commands: vec![("Repeat the search", format!("evolve {}", config_flag(dir)))],
+            ..Self::default()
+        };
+        if search::has_standings(dir) {
+            evidence.history = search::load_history(dir)?;
+            evidence.unconfirmed =
+                search::load_ranking(dir)?.into_iter().next().map(|it| it.strategy);
+            evidence.commands.push(("Test with the strategy", format!("evolve run {name}")));
+            evidence.commands.push(("Measure it on new runs", format!("evolve compare {name}")));
+        }
+        for (run, trace) in store::journalled_runs(dir)? {
+            evidence.count_faults(&run, dir, &trace);
+        }
+        if let Some(finding) = Finding::load(dir)? {
+            let is_journalled = evidence.fault_runs > 0;
+            let sides = [("best", &finding.best), ("random", &finding.random)];
+            let [best, random] =
+                sides.map(|(name, side)| evidence.tally(dir, name, side, !is_journalled));
+            evidence.sections.push(Section::of(&[&best, &random], 1, subject.scoring, 1, None));
+            // A finished search may have been taken further since.
+            evidence.finished = evidence.history.len() <= finding.generations as usize;
+            (evidence.totals, evidence.unconfirmed) = (Some(finding.totals), None);
+        }
+        Ok(evidence)
+    }
+
+    /// Sums up one side of a search's confirmation, and keeps its traces.
+    fn tally(&mut self, dir: &Path, name: &str, side: &Measured, with_faults: bool) -> Tally {
+        let mut tally = Tally::new(name, side.strategy.to_string());
+        tally.scores.clone_from(&side.scores);
+        let mut kept = Vec::new();
+        for (name, trace) in traces(dir, &side.traces) {
+            let run = run_of(trace);
+            tally.add(&run);
+            if with_faults {
+                self.count_faults(&run, dir, name);
+            }
+            kept.extend(run.trace.map(|trace| *trace));
+        }
+        self.traces.push(kept);
+        tally
+    }
+
+    fn count_faults(&mut self, run: &Run, dir: &Path, trace: &str) {
+        self.faults.add(run, dir, Some(trace));
+        self.fault_runs += 1;
+    }
+}
+
+fn config_flag(dir: &Path) -> String {
+    format!("--config {}", quoted(dir.join(store::CONFIG)))
+}
+
+/// A user may have deleted some to save space.
+fn traces<'a>(dir: &Path, names: &'a [String]) -> impl Iterator<Item = (&'a String, Trace)> {
+    names.iter().filter_map(|name| Some((name, Trace::load(&dir.join(name)).ok()?)))
+}
+
+/// What a trace tells of its run.
+fn run_of(trace: Trace) -> Run {
+    let mut run = Run::default();
+    for (step, arrival) in (0..).zip(trace.arrivals()) {
+        for fault in &arrival.faults {
+            if !run.faults.iter().any(|met| met.same_cause(fault)) {
+                run.measures.first_fault =
+                    run.measures.first_fault.or((step > 0 && !fault.known).then_some(step));
+                run.faults.push(fault.clone());
+            }
+        }
+    }
+    let steps = (1..).zip(trace.discoveries()).filter_map(|(step, new)| new.then_some(step));
+    let steps: Vec<u32> = steps.collect();
+    let states = steps.len() as u32 + u32::from(trace.start.screen.is_some());
+    let measures = Measures { states, discoveries: steps.into(), ..run.measures };
+    Run { measures, trace: Some(Box::new(trace)), ..run }
+}
