@@ -6,7 +6,7 @@ use strategy_evolver::driver::desktop::{self, DesktopConfig};
 use strategy_evolver::driver::{Driver, RunSetup};
 use strategy_evolver::gui::FaultKind;
 
-use crate::session::{Session, config, installed, unruly};
+use crate::session::{Session, UNRULY, config, installed, unruly};
 
 fn faults(app: &Session) -> Vec<(FaultKind, &str)> {
     app.seen.faults.iter().map(|fault| (fault.kind, &*fault.message)).collect()
@@ -45,6 +45,14 @@ fn an_application_that_quits_or_hides_is_restarted_without_a_fault() {
         assert_eq!(app.type_into("text:Name", "before").act(button).title(), "Unruly");
         assert_eq!(faults(&app), []);
     }
+}
+
+#[test]
+fn an_application_that_does_not_come_back_ends_the_run_without_a_fault() {
+    let once = config(&format!("sh -c 'mkdir started && exec \"$0\"; true' '{UNRULY}'"));
+    let Some(mut app) = Session::start(&once, &[]) else { return };
+    assert_eq!(faults(app.act("button:Quit")), []);
+    assert_eq!(app.ids(), [""; 0]);
 }
 
 #[test]

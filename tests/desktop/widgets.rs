@@ -69,6 +69,13 @@ fn filtered_widgets_are_withheld_and_the_survey_says_why() {
 }
 
 #[test]
+fn a_filter_on_an_id_takes_all_actions_of_its_widget() {
+    let filters = [Regex::new("^text$").unwrap()];
+    let Some(app) = Session::start(&config("mousepad"), &filters) else { return };
+    assert!(!app.ids().iter().any(|id| id.starts_with("text")), "{:?}", app.ids());
+}
+
+#[test]
 fn gtk_menus_and_file_dialogs_work() {
     let Some(mut app) = Session::start(&config("mousepad"), &[]) else { return };
     app.type_into("text", "words").act("menu:Edit").act("menu:Convert");

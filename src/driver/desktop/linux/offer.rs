@@ -206,8 +206,10 @@ impl Builder<'_> {
 
     /// Returns whether the action passed the filters.
     fn add(&mut self, action: Action, operation: Operation) -> bool {
-        let matches =
-            |filter: &&Regex| filter.is_match(&action.name) || filter.is_match(&action.id);
+        static SUFFIX: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"(#\d+)?(/context-menu|/back)?$").expect("valid"));
+        let texts = [&*action.name, &action.id, &SUFFIX.replace(&action.id, "")];
+        let matches = |filter: &&Regex| texts.iter().any(|text| filter.is_match(text));
         if let Some(filter) = self.rules.filters.iter().find(matches) {
             self.offer.withheld.push((action.id, format!("matches the filter `{filter}`")));
             return false;

@@ -74,14 +74,14 @@ impl Run {
             click_shift: 0,
         };
         run.input().wake_keyboard()?;
-        match run.launch(setup)? {
+        match run.launch(setup, |windows| windows.iter().any(Widget::holds_control))? {
             Sight::Window(..) => Ok(run),
             sight => Err(run.start_failure(&sight, setup)),
         }
     }
 
-    /// Starts the application, and waits for a window with widgets.
-    fn launch(&mut self, setup: &Setup) -> Result<Sight> {
+    /// Starts the application, and waits for a window that `is_ready`, unlike a splash screen.
+    fn launch(&mut self, setup: &Setup, is_ready: fn(&[Widget]) -> bool) -> Result<Sight> {
         self.sandbox.launch()?;
         let sight = poll(setup.config.start_timeout, || {
             self.idle.wait()?;
@@ -89,7 +89,7 @@ impl Run {
                 // A launcher may end before the application that it started shows.
                 Sight::Exited(0) if self.idle.has_newcomers() => None,
                 Sight::Nothing => None,
-                Sight::Window(_, windows) if !windows.iter().any(Widget::holds_control) => None,
+                Sight::Window(_, windows) if !is_ready(&windows) => None,
                 sight => Some(sight),
             })
         })?;
@@ -125,7 +125,11 @@ impl Run {
                 self.offer = Offer::new(&front, &widgets, &setup.rules);
                 return Ok(Observation { screen: Some(self.offer.screen.clone()), faults });
             }
-            Sight::Nothing | Sight::Exited(0) => return Err(self.start_failure(&sight, setup)),
+            // It did not come back, as when the run has set it to start hidden. Nothing is on offer.
+            Sight::Nothing | Sight::Exited(0) => {
+                self.offer.screen.actions.clear();
+                return Ok(Observation { screen: Some(self.offer.screen.clone()), faults });
+            }
             Sight::Exited(status) => (FaultKind::Crash, describe_exit(status)),
             Sight::Frozen => (FaultKind::Freeze, "the application stopped answering".to_owned()),
         };
@@ -144,7 +148,8 @@ impl Run {
                     std::thread::sleep(Duration::from_millis(5));
                 }
                 Sight::Nothing | Sight::Exited(0) => {
-                    return match self.launch(setup)? {
+                    // The run may have saved settings that leave the window bare.
+                    return match self.launch(setup, |windows| !windows.is_empty())? {
                         Sight::Window(..) => self.look_at_rest(setup),
                         failure => Ok(failure),
                     };

@@ -42,6 +42,9 @@ END
 } | { read -r _ && read -r _; }
 openbox --sm-disable --config-file /run/xdg/openbox.xml >/dev/null 2>&1 &
 address=$(dbus-send --print-reply=literal --dest=org.a11y.Bus /org/a11y/bus org.a11y.Bus.GetAddress)
+# Starts the registry now, so that it does not pass for one of the application's processes.
+dbus-send --bus="${address##* }" --print-reply --dest=org.a11y.atspi.Registry / \
+  org.freedesktop.DBus.Peer.Ping >/dev/null
 echo "ready $address"
 
 group=
