@@ -3,23 +3,28 @@
 //! A child is a script that may hold random moves. Once it has run, what it really did takes its
 //! place, so every parent is a sequence that can be executed.
 
+use std::ops::Range;
 use std::time::Instant;
 
 use rand::RngExt;
 use rand::seq::IndexedRandom;
+use rustc_hash::FxHashSet;
 
 use crate::error::Result;
 use crate::evaluate::{Job, Player, Runner, is_past};
 use crate::explore::{Move, Script, Wants};
 use crate::fitness::{Fitness, Scoring};
-use crate::gui::Trace;
+use crate::gui::{Step, Trace};
 use crate::seed::{self, Rng};
 
 /// Small, because budgets are a few hundred runs.
 const POPULATION: usize = 8;
 const TOURNAMENT: usize = 3;
 const CROSSOVER: f64 = 0.5;
-/// The most moves that one mutation takes out, or puts in.
+const REPLACEMENT: f64 = 0.25;
+/// The most loops that a child loses.
+const LOOPS: usize = 16;
+/// The most moves that are taken out, or put in, at one place.
 const STRETCH: usize = 8;
 
 pub struct Search {
@@ -32,15 +37,21 @@ pub struct Search {
 
 struct Individual {
     score: f64,
-    /// Each move, and the hash of the state in which it was made.
-    genes: Vec<(Move, u64)>,
+    genes: Vec<Gene>,
+}
+
+#[derive(Clone)]
+struct Gene {
+    step: Move,
+    /// The hash of the state in which it was made.
+    state: u64,
 }
 
 impl Individual {
     fn new(trace: &Trace, score: f64) -> Self {
-        let gene = |(step, from): (&crate::gui::Step, _)| {
+        let gene = |(step, from): (&Step, _)| {
             let state = trace.screen(from).map_or(0, |screen| seed::hash(&screen.state));
-            (Move::new(&step.action, step.text.clone()), state)
+            Gene { step: Move::new(&step.action, step.text.clone()), state }
         };
         Self { score, genes: trace.steps.iter().zip(trace.arrivals()).map(gene).collect() }
     }
@@ -90,8 +101,8 @@ impl Search {
     }
 }
 
-fn moves(genes: &[(Move, u64)]) -> Vec<Move> {
-    genes.iter().map(|(step, _)| step.clone()).collect()
+fn moves(genes: &[Gene]) -> Vec<Move> {
+    genes.iter().map(|gene| gene.step.clone()).collect()
 }
 
 fn random_moves(count: usize) -> impl Iterator<Item = Move> {
@@ -109,30 +120,40 @@ fn breed(population: &[Individual], rng: &mut Rng) -> Vec<Move> {
     };
     let (first, second) = (select(), select());
     let genes = if rng.random_bool(CROSSOVER) { cross(first, second, rng) } else { first.to_vec() };
-    mutate(&genes, rng)
+    mutate(genes, rng)
 }
 
 /// The start of one and the end of the other, joined in a state that both were in.
-fn cross(first: &[(Move, u64)], second: &[(Move, u64)], rng: &mut Rng) -> Vec<(Move, u64)> {
+fn cross(first: &[Gene], second: &[Gene], rng: &mut Rng) -> Vec<Gene> {
     let cut = rng.random_range(0..=first.len());
-    let meets = |&at: &usize| first.get(cut).is_some_and(|(_, state)| second[at].1 == *state);
+    let meets = |&at: &usize| first.get(cut).is_some_and(|gene| second[at].state == gene.state);
     let joints: Vec<usize> = (0..second.len()).filter(meets).collect();
     joints.choose(rng).map_or_else(|| first.to_vec(), |&at| [&first[..cut], &second[at..]].concat())
 }
 
-/// Takes out a stretch that ends in the state where it began, which leaves the rest executable and
-/// frees actions at the end. Or else replaces a stretch with random moves.
-fn mutate(genes: &[(Move, u64)], rng: &mut Rng) -> Vec<Move> {
-    let within_reach = |from: usize| (from + 1..genes.len()).take(STRETCH).map(move |to| from..to);
-    let loops = (0..genes.len()).flat_map(within_reach);
-    let loops: Vec<_> = loops.filter(|span| genes[span.start].1 == genes[span.end].1).collect();
-    let mut moves = moves(genes);
-    if let Some(span) = loops.choose(rng).filter(|_| rng.random()) {
-        moves.drain(span.clone());
-    } else {
+/// Takes out some idle loops, which frees actions at the end, and may then replace a stretch with
+/// random moves.
+fn mutate(mut genes: Vec<Gene>, rng: &mut Rng) -> Vec<Move> {
+    for _ in 0..rng.random_range(0..=LOOPS) {
+        genes.drain(idle_loops(&genes).choose(rng).cloned().unwrap_or_default());
+    }
+    let mut moves = moves(&genes);
+    if rng.random_bool(REPLACEMENT) {
         let from = rng.random_range(0..=moves.len());
         let to = moves.len().min(from + rng.random_range(0..=STRETCH));
         moves.splice(from..to, random_moves(rng.random_range(1..=STRETCH)));
     }
     moves
+}
+
+/// The stretches that discover no state and end where they began, so the rest can do without them.
+fn idle_loops(genes: &[Gene]) -> Vec<Range<usize>> {
+    let mut seen = FxHashSet::default();
+    let is_new: Vec<bool> = genes.iter().map(|gene| seen.insert(gene.state)).collect();
+    let idle_from = |from: usize| {
+        let ends = (from + 1..genes.len()).take(STRETCH).take_while(|&to| !is_new[to]);
+        ends.map(move |to| from..to)
+    };
+    let stretches = (0..genes.len()).flat_map(idle_from);
+    stretches.filter(|span| genes[span.start].state == genes[span.end].state).collect()
 }

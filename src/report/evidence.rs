@@ -87,7 +87,7 @@ impl Evidence {
         }
         if let Some(finding) = Finding::load(dir)? {
             let is_journalled = evidence.fault_runs > 0;
-            let sides = [("best", &finding.best), ("random", &finding.random)];
+            let sides = [("Winner", &finding.best), ("random", &finding.random)];
             let [best, random] =
                 sides.map(|(name, side)| evidence.tally(dir, name, side, !is_journalled));
             evidence.sections.push(Section::of(&[&best, &random], 1, subject.scoring, 1, None));

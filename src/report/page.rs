@@ -98,7 +98,7 @@ impl Writer<'_> {
     fn strategies(&mut self) -> Markup {
         let Evidence { unconfirmed, sections, traces, .. } = self.evidence;
         let mut shown: Vec<Markup> = Vec::new();
-        shown.extend(unconfirmed.iter().map(|best| self.strategy("best so far", best, &[], 1)));
+        shown.extend(unconfirmed.iter().map(|best| self.strategy("Best so far", best, &[], 1)));
         for section in sections.iter().take(1) {
             for (at, group) in
                 section.groups.iter().enumerate().filter(|(at, _)| *at != section.random)

@@ -2,5 +2,7 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod comparing;
 mod learners;
+mod report;
 mod statistics;

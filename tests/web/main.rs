@@ -7,6 +7,7 @@ mod faults;
 mod fixture;
 mod killing;
 mod login;
+mod report;
 mod server;
 mod settling;
 mod states;
