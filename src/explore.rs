@@ -53,7 +53,7 @@ impl Policy for Interpreter {
         self.restart();
     }
 
-    #[inline]
+    #[inline(always)]
     fn choose(&mut self, _: &impl World, view: &View, rng: &mut Rng) -> Option<Choice> {
         let decision = self.decide(view, rng);
         Some(Choice { index: decision.index, text: None, branch: decision.branch })

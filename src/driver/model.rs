@@ -40,6 +40,7 @@ struct Node {
     /// Where its offer starts in `Model::actions`.
     first: u32,
     bounds: [u32; 5],
+    consecutive_from: Option<ActionId>,
     /// An index into `Model::crashes`.
     crash: Option<u32>,
 }
@@ -54,14 +55,19 @@ struct Names {
 /// One walker on a model.
 pub struct Walk {
     model: Arc<Model>,
-    node: Node,
+    node: u32,
     rng: Rng,
 }
 
 impl Walk {
     /// A walker that is yet to start.
     pub fn new(model: Arc<Model>) -> Self {
-        Self { model, node: Node::default(), rng: seed::rng(0) }
+        Self { model, node: 0, rng: seed::rng(0) }
+    }
+
+    #[inline(always)]
+    fn node(&self) -> &Node {
+        &self.model.nodes[self.node as usize]
     }
 }
 
@@ -69,17 +75,18 @@ impl World for Walk {
     fn start(&mut self, setup: &RunSetup) -> Result<()> {
         // Inverted, so that the policy's draws and the model's differ.
         self.rng = seed::rng(!setup.seed);
-        self.node = self.model.nodes[self.model.start as usize];
+        self.node = self.model.start;
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn view(&self) -> Option<View<'_>> {
-        let Node { shows, first, ref bounds, crash } = self.node;
+        let Node { shows, first, ref bounds, consecutive_from, crash } = *self.node();
         let offer = first as usize..(first + bounds[4]) as usize;
         let Model { actions, marks, facts, .. } = &*self.model;
         crash.is_none().then(|| View {
             state: shows,
+            consecutive_from,
             actions: &actions[offer.clone()],
             marks: &marks[offer],
             bounds,
@@ -87,26 +94,26 @@ impl World for Walk {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn faults(&self) -> &[Fault] {
-        self.node
+        self.node()
             .crash
             .map_or(&[], |crash| std::slice::from_ref(&self.model.crashes[crash as usize]))
     }
 
-    #[inline]
+    #[inline(always)]
     fn act(&mut self, index: usize, _: Option<&str>) -> Result<Option<String>> {
-        let mut target = self.model.targets[self.node.first as usize + index];
+        let mut target = self.model.targets[self.node().first as usize + index];
         if target & LOTTERY != 0 {
             let (nodes, weights) = &self.model.lotteries[(target ^ LOTTERY) as usize];
             target = nodes[weights.sample(&mut self.rng)];
         }
-        self.node = self.model.nodes[target as usize];
+        self.node = target;
         Ok(None)
     }
 
     fn describe(&self, index: usize) -> Action {
-        let slot = self.node.first as usize + index;
+        let slot = self.node().first as usize + index;
         let action = self.model.actions[slot] as usize;
         let names = &self.model.names[action];
         Action {
@@ -120,6 +127,6 @@ impl World for Walk {
     }
 
     fn state_name(&self) -> &str {
-        &self.model.states[self.node.shows as usize]
+        &self.model.states[self.node().shows as usize]
     }
 }

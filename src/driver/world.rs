@@ -113,6 +113,7 @@ impl World for Live {
         let Self { state, actions, marks, bounds, .. } = self;
         self.seen.screen.as_ref().map(|_| View {
             state: *state,
+            consecutive_from: None,
             actions,
             marks,
             bounds,

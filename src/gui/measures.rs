@@ -54,23 +54,25 @@ pub struct StatePicture {
 }
 
 /// A set of actions of one run, numbered from 1. A run of the usual length needs no allocation.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(from = "Vec<u32>", into = "Vec<u32>")]
 pub struct Steps(SmallVec<[u64; 2]>);
 
 impl Steps {
     /// Adds `step` if `wanted`. There is no branch on `wanted`, which no processor could predict.
-    #[inline]
+    #[inline(always)]
     pub fn add_if(&mut self, step: u32, wanted: bool) {
         let word = step as usize / 64;
         match self.0.get_mut(word) {
             Some(bits) => *bits |= u64::from(wanted) << (step % 64),
-            None if wanted => {
-                self.0.resize(word, 0);
-                self.0.push(1 << (step % 64));
-            }
-            None => {}
+            None => self.add_beyond(step, wanted),
         }
+    }
+
+    #[cold]
+    fn add_beyond(&mut self, step: u32, wanted: bool) {
+        self.0.resize(step as usize / 64, 0);
+        self.0.push(u64::from(wanted) << (step % 64));
     }
 
     /// How many there are.
@@ -81,6 +83,12 @@ impl Steps {
     /// The steps, in order.
     pub fn iter(&self) -> impl Iterator<Item = u32> {
         super::ones(&self.0).map(|step| step as u32)
+    }
+}
+
+impl PartialEq for Steps {
+    fn eq(&self, other: &Self) -> bool {
+        self.iter().eq(other.iter())
     }
 }
 

@@ -47,6 +47,9 @@ pub struct View<'a> {
     pub state: StateId,
     /// The offer.
     pub actions: &'a [ActionId],
+    /// The first id, if the ids on offer are known to follow each other without a gap. Tables by
+    /// id can then be read a word at a time.
+    pub consecutive_from: Option<ActionId>,
     /// One for each action on offer.
     pub marks: &'a [Marks],
     /// Where each type's actions start in the offer, and where the last type's end.
@@ -60,6 +63,22 @@ impl View<'_> {
     #[inline]
     pub fn of_type(&self, kind: ActionType) -> Range<usize> {
         self.bounds[kind as usize] as usize..self.bounds[kind as usize + 1] as usize
+    }
+
+    /// The action at `index` in the offer.
+    #[inline(always)]
+    pub fn action(&self, index: usize) -> ActionId {
+        self.consecutive_from.map_or_else(|| self.actions[index], |first| first + index as u32)
+    }
+
+    /// Where `action` is in the offer.
+    #[inline(always)]
+    pub fn position(&self, action: ActionId) -> Option<usize> {
+        match self.consecutive_from {
+            Some(first) => Some(action.wrapping_sub(first) as usize)
+                .filter(|&index| index < self.actions.len()),
+            None => self.actions.iter().position(|&offered| offered == action),
+        }
     }
 
     /// The type of the action at `index` in the offer.

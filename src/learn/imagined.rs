@@ -258,7 +258,14 @@ impl World for Imagined {
         let here = self.run.here?;
         let Screen { actions, marks, bounds, .. } = &self.evidence.screens[here.screen as usize];
         let actions = if here.copy.is_some() { &self.run.offer } else { actions };
-        Some(View { state: self.run.state, actions, marks, bounds, facts: &self.run.facts })
+        Some(View {
+            state: self.run.state,
+            consecutive_from: None,
+            actions,
+            marks,
+            bounds,
+            facts: &self.run.facts,
+        })
     }
 
     fn faults(&self) -> &[Fault] {

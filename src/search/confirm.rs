@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::lab::{Lab, Request, Sample};
 use super::{Finding, Measured, Searcher, Settings, Stop};
 use crate::error::{Error, Result};
+use crate::evaluate::Job;
 use crate::seed;
 use crate::stats::Summary;
 use crate::store::RunDir;
@@ -17,8 +18,8 @@ const REAL_TRIALS: u64 = 30;
 const SIMULATED_TRIALS: u64 = 100;
 /// With fewer there is no interval, so even the smallest search gets these.
 const FEWEST_TRIALS: u64 = 2;
-/// Simulated runs can be recomputed, so only this many traces of each strategy are kept.
-const SIMULATED_TRACES: usize = 30;
+/// Of each strategy: those of all real runs, and as many of the simulated ones.
+const KEPT_TRACES: usize = REAL_TRIALS as usize;
 
 /// The trials for each strategy, if confirmation may take `runs` runs.
 fn trials(lab: &Lab, runs: u64) -> u64 {
@@ -94,11 +95,11 @@ pub fn confirm(
         .limits
         .budget
         .map(|budget| lab.runner.deadline(budget.saturating_sub(run_time(lab))));
-    let mut samples = lab.measure(&mut requests(wanted), true)?;
+    let mut samples = lab.measure(&mut requests(wanted), false)?;
     lab.deadline = None;
     let is_short = |sample: &Sample| (sample.scores.len() as u64) < FEWEST_TRIALS;
     if samples.iter().any(is_short) {
-        samples = lab.measure(&mut requests(FEWEST_TRIALS), true)?;
+        samples = lab.measure(&mut requests(FEWEST_TRIALS), false)?;
     }
 
     let mut sides = requests(wanted)
@@ -121,7 +122,7 @@ pub fn confirm(
     finding.save(dir).map(|()| finding)
 }
 
-fn measured(lab: &Lab, request: Request, sample: Sample, dir: &RunDir) -> Result<Measured> {
+fn measured(lab: &mut Lab, request: Request, sample: Sample, dir: &RunDir) -> Result<Measured> {
     let summary: Summary = sample.scores.iter().copied().collect();
     let ci95 = summary.ci95().ok_or_else(|| {
         let reason = sample.failure.unwrap_or_default();
@@ -130,13 +131,16 @@ fn measured(lab: &Lab, request: Request, sample: Sample, dir: &RunDir) -> Result
             request.strategy
         ))
     })?;
-    let simulated = lab.runner.abilities().simulated;
-    let jobs: Vec<_> = lab.jobs(&request, true).collect();
     let mut traces = Vec::new();
-    for (app, trace) in
-        sample.traces.iter().take(if simulated { SIMULATED_TRACES } else { usize::MAX })
-    {
-        traces.push(dir.keep_trace(&jobs[*app as usize].key(trace.seed), trace)?);
+    for job in lab.jobs(&request, true).collect::<Vec<_>>() {
+        // One at a time, since a trace of large screens takes a megabyte.
+        for seed in job.seeds().take(KEPT_TRACES) {
+            for run in lab.runner.recall(&Job { seed, runs: 1, ..job.clone() })? {
+                traces.extend(
+                    run.trace.map(|trace| dir.keep_trace(&job.key(seed), &trace)).transpose()?,
+                );
+            }
+        }
     }
     Ok(Measured {
         strategy: request.strategy.clone(),

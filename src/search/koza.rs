@@ -17,7 +17,7 @@ use crate::strategy::{Op, Strategy};
 /// Random runs that show which roles and widgets there are to name.
 const SURVEY_RUNS: u32 = 2;
 /// The share of its score that each node costs a strategy.
-const PARSIMONY: f64 = 0.0012;
+const PARSIMONY: f64 = 0.003;
 /// Standard errors taken off a pooled mean, so that a few lucky runs count for less than many good
 /// ones: in selection, and in the final ranking.
 const SELECTION_CAUTION: f64 = 0.5;
@@ -47,7 +47,7 @@ struct Record {
 
 /// What a strategy's score is worth, given that smaller ones are easier to read.
 pub fn discounted(score: f64, strategy: &Strategy) -> f64 {
-    score * (1.0 - PARSIMONY * strategy.size().min(100) as f64)
+    score * (1.0 - PARSIMONY * strategy.size().min(200) as f64)
 }
 
 impl Searcher for Koza {

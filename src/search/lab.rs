@@ -72,6 +72,15 @@ impl<'a> Lab<'a> {
             request.trials > 0
         });
         let jobs: Vec<_> = requests.iter().flat_map(|request| self.jobs(request, traces)).collect();
+        // Only a spawned tester's files can show what it measures. The journal keeps this run for its job.
+        if self.scoring.fitness == Fitness::StateModel
+            && !self.runner.abilities().traces
+            && self.runner.totals().runs == 0
+            && let Some(job) = jobs.first()
+        {
+            let first = self.runner.run(&[Job { runs: 1, ..job.clone() }], self.deadline)?;
+            first[0].runs.iter().try_for_each(|run| self.score(run).map(drop))?;
+        }
         let mut outcomes = self.runner.run(&jobs, self.deadline)?;
         let samples =
             outcomes.chunks_mut(self.apps() as usize).map(|outcomes| self.sample(outcomes));

@@ -1,7 +1,7 @@
 //! A line for each finished run on a real application, written at once, so that none is run twice.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -71,7 +71,8 @@ impl Journal {
         }
         let path = dir.join(FILE);
         let file = File::options().create(true).read(true).append(true).open(&path).at(&path)?;
-        let mut reader = BufReader::new(file.try_clone().at(&path)?);
+        let mut reader =
+            BufReader::new(file.try_clone().at(&path)?.take(file.metadata().at(&path)?.len()));
         let mut journal = Self {
             dir: dir.to_owned(),
             file,

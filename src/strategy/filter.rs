@@ -14,24 +14,43 @@ const NEAREST_STATES: usize = 16;
 /// The rank of what `prefer` does not let through.
 const NOT_PREFERRED: f32 = 0.25;
 
+/// Ranks this close are equal, so that the order of a product's factors makes no difference.
+const ROUNDING: f32 = 1e-5;
+
 type Ranks = SmallVec<[f32; 64]>;
 
 /// The actions that a filter is asked about.
 #[derive(Clone, Copy)]
-pub(super) struct Scope<'a> {
-    pub slots: &'a [Slot],
-    pub place: Place,
+struct Scope<'a> {
+    slots: &'a [Slot],
+    place: Place,
     /// Whether `nearest` may look beyond them. It may not inside another `nearest`.
-    pub walks: bool,
+    walks: bool,
 }
 
-impl<'a> Evaluation<'a> {
-    pub(super) fn current_offer(&self) -> Scope<'a> {
+impl Evaluation<'_> {
+    /// What the `pick` at `at` chooses, unless its filter lets nothing through.
+    #[inline(never)]
+    pub(super) fn pick(&mut self, at: usize) -> Option<usize> {
         let place = self.experience.here();
-        Scope { slots: self.experience.offer(place), place, walks: true }
+        let scope = Scope { slots: self.experience.offer(place), place, walks: true };
+        let mut candidates = self.filter(at + 1, scope);
+        if self.code[at].op == Op::PickBest && !candidates.is_empty() {
+            let ranks = self.ranks(self.second(at), scope);
+            let top = candidates.iter().map(|index| ranks[index]).fold(0.0, f32::max);
+            let best = Mask::of(&ranks, |&rank| rank >= top * (1.0 - ROUNDING));
+            candidates = candidates.combine(&best, |a, b| a & b);
+        }
+        candidates.choose(self.rng)
     }
 
-    pub(super) fn filter(&mut self, at: usize, scope: Scope) -> Mask {
+    #[inline(never)]
+    pub(super) fn previous_was(&mut self, at: usize) -> bool {
+        let slots = self.experience.previous().map(std::slice::from_ref).unwrap_or_default();
+        !self.filter(at, Scope { slots, place: self.experience.here(), walks: false }).is_empty()
+    }
+
+    fn filter(&mut self, at: usize, scope: Scope) -> Mask {
         let (experience, slots) = (self.experience, scope.slots);
         let all_facts = self.view.facts;
         let facts = |slot: &Slot| -> &Facts { &all_facts[slot.action as usize] };
@@ -66,20 +85,14 @@ impl<'a> Evaluation<'a> {
                 Mask::of(slots, |slot| Some(facts(slot).kind) == kind)
             }
             Op::Above => {
-                let threshold = self.number(self.second(at)) as f32 / 100.0;
+                let threshold =
+                    self.nested_number(self.second(at)) as f32 / 100.0 * (1.0 + ROUNDING);
                 Mask::of(&self.ranks(at + 1, scope), |&rank| rank > threshold)
             }
             Op::LeadsBack => self.leads_back(scope),
             Op::Nearest => self.nearest(at + 1, scope),
             op => unreachable!("{op:?} is no filter"),
         }
-    }
-
-    /// One of the `candidates` that the rank at `at` puts highest.
-    pub(super) fn best(&mut self, at: usize, candidates: Mask, scope: Scope) -> Option<usize> {
-        let ranks = self.ranks(at, scope);
-        let top = candidates.iter().map(|index| ranks[index]).fold(0.0, f32::max);
-        candidates.combine(&Mask::of(&ranks, |&rank| rank == top), |a, b| a & b).choose(self.rng)
     }
 
     fn ranks(&mut self, at: usize, scope: Scope) -> Ranks {

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::experience::Experience;
-use super::filter::Scope;
+
 use super::memory::Memory;
 use super::node::{Language, Op};
 use super::tree::Strategy;
-use crate::gui::{ActionId, ActionType, ESCAPE_KEY, View};
+use crate::gui::{ActionType, ESCAPE_KEY, View};
 use crate::seed::{self, Rng};
 
 /// A strategy's choice.
@@ -25,6 +25,8 @@ pub(super) struct Instruction {
     pub op: Op,
     /// Where its subtree ends, and so where its next sibling starts.
     end: u32,
+    /// The type that it stands for, if it is one of the four.
+    fixed_type: Option<ActionType>,
     /// The numeral, or the hash of the name.
     pub value: u64,
 }
@@ -53,8 +55,16 @@ impl Interpreter {
     pub fn load(&mut self, strategy: &Strategy) {
         self.code.clear();
         self.code.extend(strategy.nodes().iter().map(|node| {
-            let value = node.numeral().map(u64::from).or_else(|| node.name().map(seed::hash));
-            Instruction { op: node.op, end: 0, value: value.unwrap_or(0) }
+            let name = if node.op == Op::Escape { Some(ESCAPE_KEY) } else { node.name() };
+            let value = node.numeral().map(u64::from).or(name.map(seed::hash));
+            let fixed_type = match node.op {
+                Op::ClickAction => Some(ActionType::Click),
+                Op::TypeAction => Some(ActionType::Type),
+                Op::DragAction => Some(ActionType::Drag),
+                Op::HitKeyAction => Some(ActionType::Key),
+                _ => None,
+            };
+            Instruction { op: node.op, end: 0, fixed_type, value: value.unwrap_or(0) }
         }));
         for at in (0..self.code.len()).rev() {
             let operands = 0..self.code[at].op.arity();
@@ -75,7 +85,7 @@ impl Interpreter {
     }
 
     /// Chooses from an offer that is not empty, and remembers the choice.
-    #[inline]
+    #[inline(always)]
     pub fn decide(&mut self, view: &View, rng: &mut Rng) -> Decision {
         self.arrive(view);
         let decision = self.consider(view, rng);
@@ -84,7 +94,7 @@ impl Interpreter {
     }
 
     /// Takes in a screen: the first third of [`decide`](Self::decide).
-    #[inline]
+    #[inline(always)]
     pub fn arrive(&mut self, view: &View) {
         self.memory.fit(view);
         if self.keeps_experience {
@@ -93,21 +103,21 @@ impl Interpreter {
     }
 
     /// What the strategy would choose on the screen last taken in. Changes no memory.
-    #[inline]
+    #[inline(always)]
     pub fn consider(&self, view: &View, rng: &mut Rng) -> Decision {
         let Self { code, memory, experience, .. } = self;
         match (Evaluation { code, view, memory, experience, rng }).action(0) {
-            Choice::Offered { index, node } => {
-                Decision { index: index as usize, branch: Some(node) }
+            (Choice::Offered(index), node) => {
+                Decision { index: index as usize, branch: Some(node as u32) }
             }
             _ => Decision { index: seed::below(rng, view.actions.len()), branch: None },
         }
     }
 
     /// Remembers that the action at `index` was chosen.
-    #[inline]
+    #[inline(always)]
     pub fn commit(&mut self, view: &View, index: usize) {
-        self.memory.record(view.state, view.actions[index]);
+        self.memory.record(view, index);
         if self.keeps_experience {
             self.experience.choose(index);
         }
@@ -117,16 +127,16 @@ impl Interpreter {
 /// What a node of type action gives.
 #[derive(Clone, Copy)]
 enum Choice {
-    Offered {
-        index: u32,
-        node: u32,
-    },
+    Offered(u32),
     /// An action that is not on offer. It still has a type.
     Absent(ActionType),
     Nothing,
 }
 
 /// One decision in the making.
+///
+/// Most strategies are shallow, and a call costs as much as a leaf. So the function for each type is
+/// inlined, and recursion goes through its twin that is not.
 pub(super) struct Evaluation<'a> {
     pub code: &'a [Instruction],
     pub view: &'a View<'a>,
@@ -137,171 +147,168 @@ pub(super) struct Evaluation<'a> {
 
 impl Evaluation<'_> {
     /// Where the second operand of the node at `at` starts.
-    #[inline]
+    #[inline(always)]
     pub fn second(&self, at: usize) -> usize {
         self.code[at + 1].end as usize
     }
 
-    #[inline]
+    #[inline(always)]
     fn third(&self, at: usize) -> usize {
         self.code[self.second(at)].end as usize
     }
 
-    fn action(&mut self, mut at: usize) -> Choice {
+    /// The choice, and the node that made it.
+    #[inline(always)]
+    fn action(&mut self, mut at: usize) -> (Choice, usize) {
         let view = self.view;
         let all = 0..view.actions.len();
         let index = loop {
             let take_first = match self.code[at].op {
                 Op::IfThenElse => self.condition(at + 1),
-                Op::Chance => (seed::below(self.rng, 100) as u32) < self.number(at + 1),
-                op @ (Op::Pick | Op::PickBest) => {
-                    let scope = self.current_offer();
-                    let candidates = self.filter(at + 1, scope);
-                    match op {
-                        _ if candidates.is_empty() => op == Op::Pick,
-                        Op::Pick => break candidates.choose(self.rng),
-                        _ => break self.best(self.second(at), candidates, scope),
-                    }
-                }
+                Op::Chance => (seed::below(self.rng, 100) as u32) < self.nested_number(at + 1),
+                op @ (Op::Pick | Op::PickBest) => match self.pick(at) {
+                    None => op == Op::Pick,
+                    picked => break picked,
+                },
                 Op::RandomAction => break self.any_of(all),
-                Op::RandomUnexecutedAction => break self.chosen_times(0, all),
+                Op::RandomUnexecutedAction => break self.unexecuted(all),
                 Op::RandomMostExecutedAction => {
                     break self.chosen_times(self.memory.most_uses(), all);
                 }
                 Op::RandomLeastExecutedAction => {
-                    let unexecuted = self.chosen_times(0, all.clone());
+                    let unexecuted = self.unexecuted(all.clone());
                     break unexecuted.or_else(|| self.chosen_times(self.memory.least_uses(), all));
                 }
-                Op::RandomActionOfType => {
-                    break self
-                        .action_type(at + 1)
-                        .and_then(|kind| self.any_of(view.of_type(kind)));
-                }
-                Op::RandomUnexecutedActionOfType => {
-                    break self
-                        .action_type(at + 1)
-                        .and_then(|kind| self.chosen_times(0, view.of_type(kind)));
-                }
-                Op::RandomActionOfTypeOtherThan => {
-                    break self
-                        .action_type(at + 1)
-                        .and_then(|kind| self.any_but(view.of_type(kind)));
+                op @ (Op::RandomActionOfType
+                | Op::RandomUnexecutedActionOfType
+                | Op::RandomActionOfTypeOtherThan) => {
+                    let Some(kind) = self.action_type(at + 1) else { break None };
+                    break match op {
+                        Op::RandomActionOfType => self.any_of(view.of_type(kind)),
+                        Op::RandomUnexecutedActionOfType => self.unexecuted(view.of_type(kind)),
+                        _ => self.any_but(view.of_type(kind)),
+                    };
                 }
                 Op::PreviousAction => match self.memory.previous() {
                     None => break self.any_of(all),
-                    Some(previous) => {
-                        match view.actions.iter().position(|&action| action == previous) {
-                            None => return Choice::Absent(view.facts[previous as usize].kind),
-                            found => break found,
-                        }
-                    }
+                    Some((previous, kind)) => match view.position(previous) {
+                        None => return (Choice::Absent(kind), at),
+                        found => break found,
+                    },
                 },
-                Op::Escape => match view.find(seed::hash(ESCAPE_KEY), ActionType::Key) {
-                    None => return Choice::Absent(ActionType::Key),
+                Op::Escape => match view.find(self.code[at].value, ActionType::Key) {
+                    None => return (Choice::Absent(ActionType::Key), at),
                     found => break found,
                 },
                 op => unreachable!("{op:?} is no action"),
             };
             at = if take_first { self.second(at) } else { self.third(at) };
         };
-        index.map_or(Choice::Nothing, |index| Choice::Offered {
-            index: index as u32,
-            node: at as u32,
-        })
+        (index.map_or(Choice::Nothing, |index| Choice::Offered(index as u32)), at)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn action_type(&mut self, at: usize) -> Option<ActionType> {
-        match self.code[at].op {
-            Op::ClickAction => Some(ActionType::Click),
-            Op::TypeAction => Some(ActionType::Type),
-            Op::DragAction => Some(ActionType::Drag),
-            Op::HitKeyAction => Some(ActionType::Key),
-            _ => match self.action(at + 1) {
-                Choice::Offered { index, .. } => Some(self.view.type_at(index as usize)),
-                Choice::Absent(kind) => Some(kind),
-                Choice::Nothing => None,
-            },
+        match (self.code[at].fixed_type, self.memory.previous()) {
+            (Some(kind), _) => Some(kind),
+            // Whether it is still on offer makes no difference to its type.
+            (_, Some((_, kind))) if self.code[at + 1].op == Op::PreviousAction => Some(kind),
+            _ => self.type_of_action(at + 1),
         }
     }
 
+    #[inline(never)]
+    fn type_of_action(&mut self, at: usize) -> Option<ActionType> {
+        match self.action(at).0 {
+            Choice::Offered(index) => Some(self.view.type_at(index as usize)),
+            Choice::Absent(kind) => Some(kind),
+            Choice::Nothing => None,
+        }
+    }
+
+    #[inline(always)]
     fn condition(&mut self, at: usize) -> bool {
         match self.code[at].op {
-            Op::And => self.condition(at + 1) && self.condition(self.second(at)),
-            Op::Or => self.condition(at + 1) || self.condition(self.second(at)),
-            Op::Not => !self.condition(at + 1),
-            Op::Equals => self.number(at + 1) == self.number(self.second(at)),
-            Op::GreaterThan => self.number(at + 1) > self.number(self.second(at)),
+            Op::And => self.nested_condition(at + 1) && self.nested_condition(self.second(at)),
+            Op::Or => self.nested_condition(at + 1) || self.nested_condition(self.second(at)),
+            Op::Not => !self.nested_condition(at + 1),
+            op @ (Op::Equals | Op::GreaterThan) => {
+                let (first, second) = (self.number(at + 1), self.number(self.second(at)));
+                if op == Op::Equals { first == second } else { first > second }
+            }
             Op::EqualsType => self.action_type(at + 1) == self.action_type(self.second(at)),
             Op::LeftClicksAvailable => self.count(ActionType::Click) > 0,
             Op::TypeActionsAvailable => self.count(ActionType::Type) > 0,
             Op::DragActionsAvailable => self.count(ActionType::Drag) > 0,
             Op::StateHasNotChanged => self.memory.last_two_states_equal(),
-            Op::PreviousWas => {
-                let slots =
-                    self.experience.previous().map(std::slice::from_ref).unwrap_or_default();
-                !self
-                    .filter(at + 1, Scope { slots, place: self.experience.here(), walks: false })
-                    .is_empty()
-            }
+            Op::PreviousWas => self.previous_was(at + 1),
             op => unreachable!("{op:?} is no condition"),
         }
     }
 
-    pub fn number(&mut self, at: usize) -> u32 {
-        let unexecuted =
-            |kind| self.count_chosen(0, &self.view.actions[self.view.of_type(kind)]) as u32;
-        match self.code[at].op {
-            Op::Constant => self.code[at].value as u32,
-            Op::RandomNumber => seed::below(self.rng, 100) as u32,
-            Op::NumberOfActions => self.view.actions.len() as u32,
-            Op::NumberOfPreviousActions => self.memory.decisions(),
-            Op::StepsSinceDiscovery => self.experience.steps_since_discovery(),
-            Op::NumberOfActionsOfType => {
-                self.action_type(at + 1).map_or(0, |kind| self.count(kind))
-            }
-            Op::NumberOfLeftClicks => self.count(ActionType::Click),
-            Op::NumberOfTypeActions => self.count(ActionType::Type),
-            Op::NumberOfDragActions => self.count(ActionType::Drag),
-            Op::NumberOfUnexecutedLeftClicks => unexecuted(ActionType::Click),
-            Op::NumberOfUnexecutedTypeActions => unexecuted(ActionType::Type),
-            Op::NumberOfUnexecutedDragActions => unexecuted(ActionType::Drag),
-            op => unreachable!("{op:?} is no number"),
-        }
+    #[inline(never)]
+    fn nested_condition(&mut self, at: usize) -> bool {
+        self.condition(at)
     }
 
-    #[inline]
+    #[inline(always)]
+    fn number(&mut self, at: usize) -> u32 {
+        let unexecuted = match self.code[at].op {
+            Op::Constant => return self.code[at].value as u32,
+            Op::RandomNumber => return seed::below(self.rng, 100) as u32,
+            Op::NumberOfActions => return self.view.actions.len() as u32,
+            Op::NumberOfPreviousActions => return self.memory.decisions(),
+            Op::StepsSinceDiscovery => return self.experience.steps_since_discovery(),
+            Op::NumberOfActionsOfType => {
+                return self.action_type(at + 1).map_or(0, |kind| self.count(kind));
+            }
+            Op::NumberOfLeftClicks => return self.count(ActionType::Click),
+            Op::NumberOfTypeActions => return self.count(ActionType::Type),
+            Op::NumberOfDragActions => return self.count(ActionType::Drag),
+            Op::NumberOfUnexecutedLeftClicks => ActionType::Click,
+            Op::NumberOfUnexecutedTypeActions => ActionType::Type,
+            Op::NumberOfUnexecutedDragActions => ActionType::Drag,
+            op => unreachable!("{op:?} is no number"),
+        };
+        self.memory.count_unexecuted(self.view, self.view.of_type(unexecuted)) as u32
+    }
+
+    #[inline(never)]
+    pub fn nested_number(&mut self, at: usize) -> u32 {
+        self.number(at)
+    }
+
+    #[inline(always)]
     fn count(&self, kind: ActionType) -> u32 {
         self.view.of_type(kind).len() as u32
     }
 
-    #[inline]
-    fn count_chosen(&self, times: u32, actions: &[ActionId]) -> usize {
-        actions.iter().filter(|&&action| self.memory.uses(action) == times).count()
-    }
-
-    #[inline]
+    #[inline(always)]
     fn any_of(&mut self, range: Range<usize>) -> Option<usize> {
-        (!range.is_empty()).then(|| range.start + seed::below(self.rng, range.len()))
+        (!range.is_empty()).then(|| range.start + seed::below(self.rng, range.end - range.start))
     }
 
+    #[inline(always)]
     fn any_but(&mut self, skipped: Range<usize>) -> Option<usize> {
         let index = self.any_of(0..self.view.actions.len() - skipped.len())?;
-        Some(if index < skipped.start { index } else { index + skipped.len() })
+        Some(index + usize::from(index >= skipped.start) * skipped.len())
     }
 
-    /// Any action within `range` of the offer that has been chosen exactly `times` times.
-    #[inline]
-    fn chosen_times(&mut self, times: u32, range: Range<usize>) -> Option<usize> {
-        let actions = self.view.actions;
-        // Most actions are usually unexecuted, so a few blind draws beat counting. Both are uniform.
-        for _ in 0..if times == 0 { 3 } else { 0 } {
+    /// Most actions are usually unexecuted, so a few blind draws beat counting. Both are uniform.
+    #[inline(always)]
+    fn unexecuted(&mut self, range: Range<usize>) -> Option<usize> {
+        for _ in 0..3 {
             let index = self.any_of(range.clone())?;
-            if self.memory.uses(actions[index]) == 0 {
+            if !self.memory.is_executed(self.view.action(index)) {
                 return Some(index);
             }
         }
-        let nth = self.any_of(0..self.count_chosen(times, &actions[range.clone()]))?;
-        range.filter(|&index| self.memory.uses(actions[index]) == times).nth(nth)
+        self.chosen_times(0, range)
+    }
+
+    /// Any action within `range` of the offer that has been chosen exactly `times` times.
+    #[inline(always)]
+    fn chosen_times(&mut self, times: u32, range: Range<usize>) -> Option<usize> {
+        self.memory.choose(times, self.view, range, self.rng)
     }
 }

@@ -1,7 +1,7 @@
 //! Rewrites that make a strategy smaller and never change the distribution of its choices.
 
 use super::node::{Node, Op, Type};
-use super::tree::Strategy;
+use super::tree::{MAX_DEPTH, Strategy};
 
 /// A subtree, or a condition whose value is known. The language has no `true` or `false`, but every
 /// condition ends up under an `if`, which then folds away.
@@ -13,12 +13,17 @@ enum Term {
 
 use Term::{Known, Tree};
 
+const LONGEST_CHAIN: usize = 8;
+
 impl Strategy {
     /// The smallest form found that chooses each action with the same probability as this one.
     pub fn simplified(&self) -> Self {
         let mut nodes = Vec::with_capacity(self.size());
         simplify(&mut self.nodes().iter()).flatten(&mut nodes);
-        Self::from_nodes(&nodes)
+        // Making a chain of a bushy tree deepens it.
+        Some(Self::from_nodes(&nodes))
+            .filter(|simple| simple.depth() <= MAX_DEPTH)
+            .unwrap_or_else(|| self.clone())
     }
 }
 
@@ -30,8 +35,11 @@ fn simplify(nodes: &mut std::slice::Iter<Node>) -> Term {
 /// Simplifies a node whose operands are simple already.
 fn rewrite(node: Node, mut operands: Vec<Term>) -> Term {
     use Op::*;
+    if matches!(node.op, Both | Either | Times) {
+        return chain(node, operands);
+    }
     // One order for the operands of symmetric nodes lets equal strategies pool their runs.
-    if matches!(node.op, And | Or | Equals | EqualsType | Both | Either | Times) {
+    if matches!(node.op, And | Or | Equals | EqualsType) {
         operands.sort();
     }
     let rewritten = match (node.op, operands.as_slice()) {
@@ -59,12 +67,8 @@ fn rewrite(node: Node, mut operands: Vec<Term>) -> Term {
         (And | Or, [Known(value), other]) => {
             Some(if *value == (node.op == And) { other.clone() } else { Known(*value) })
         }
-        (And | Or | Both | Either, [a, b]) if a.always_equals(b) => Some(a.clone()),
+        (And | Or, [a, b]) if a.always_equals(b) => Some(a.clone()),
         (And | Or, [a, b]) if a.negates(b) || b.negates(a) => Some(Known(node.op == Or)),
-        (Both, [a, b]) if a.is(Anything) || b.is(Anything) => {
-            Some(if a.is(Anything) { b } else { a }.clone())
-        }
-        (Either, [a, b]) if a.is(Anything) || b.is(Anything) => Some(leaf(Anything)),
         (Nearest, [inner]) if inner.is(Anything) => Some(inner.clone()),
 
         (Equals | EqualsType | GreaterThan, [a, b]) if a.always_equals(b) => {
@@ -90,6 +94,38 @@ fn rewrite(node: Node, mut operands: Vec<Term>) -> Term {
         _ => None,
     };
     rewritten.unwrap_or(Tree(node, operands))
+}
+
+/// Nested uses of one associative node, as one sorted chain that prints without parentheses.
+fn chain(node: Node, mut pending: Vec<Term>) -> Term {
+    let mut links = Vec::new();
+    while let Some(term) = pending.pop() {
+        match term {
+            Tree(inner, operands) if inner == node => pending.extend(operands),
+            link => links.push(link),
+        }
+    }
+    links.sort();
+    if node.op != Op::Times {
+        if node.op == Op::Either && links.iter().any(|link| link.is(Op::Anything)) {
+            return leaf(Op::Anything);
+        }
+        links.retain(|link| !link.is(Op::Anything));
+        links.dedup_by(|a, b| a.always_equals(b));
+    }
+    // A long chain is joined in halves, so that later passes do not recurse along it.
+    fn join(node: Node, mut links: Vec<Term>) -> Term {
+        if links.len() <= 1 {
+            return links.pop().unwrap_or_else(|| leaf(Op::Anything));
+        }
+        let rest = links.split_off(if links.len() > LONGEST_CHAIN {
+            links.len() / 2
+        } else {
+            links.len() - 1
+        });
+        Tree(node, vec![join(node, links), join(node, rest)])
+    }
+    join(node, links)
 }
 
 fn conditional(condition: &Term, yes: &Term, no: &Term) -> Option<Term> {

@@ -44,6 +44,11 @@ pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
     }
 }
 
+/// The part of a search's result that must not depend on how the runs were carried out.
+pub fn essence(result: &Value) -> [Value; 4] {
+    ["runs", "actions", "best", "random"].map(|field| result[field].clone())
+}
+
 /// An empty working folder.
 pub struct Workspace(tempfile::TempDir);
 

@@ -123,6 +123,7 @@ impl<'a> Builder<'a> {
             shows: self.shown.insert_full(state.shows.as_ref().unwrap_or(&state.id)).0 as u32,
             first: self.model.actions.len() as u32,
             bounds: type_bounds(offer.iter().map(|(kind, _)| *kind)),
+            consecutive_from: None,
             crash: state.bug.as_ref().map(|_| self.model.crashes.len() as u32),
         });
         self.model.crashes.extend(state.bug.iter().map(|bug| Fault::new(FaultKind::Crash, bug)));
@@ -147,6 +148,10 @@ impl<'a> Builder<'a> {
             self.model.marks.push(Marks { in_dialog: MENU_ROLES.contains(&role), filled: false });
             self.model.targets.push(target);
         }
+        let node = self.model.nodes.last_mut().expect("one was just added");
+        let ids = &self.model.actions[node.first as usize..];
+        node.consecutive_from =
+            ids.first().copied().filter(|_| ids.is_sorted_by(|a, b| a + 1 == *b));
         Ok(())
     }
 

@@ -117,12 +117,15 @@ impl Thinker {
         Ok(judged)
     }
 
-    /// Cuts out parts for as long as that costs nothing. On the same seeds, a strategy without a branch
+    /// Cuts out parts for as long as they are not worth their size. On the same seeds, a strategy without a branch
     /// that never fires scores just what it did with it.
     fn prune(&mut self, mut best: (Strategy, f64)) -> Result<(Strategy, f64)> {
         loop {
             let smaller = self.judge(best.0.prunings())?;
-            match smaller.into_iter().find(|(_, score)| *score >= best.1) {
+            match smaller
+                .into_iter()
+                .find(|(pruned, score)| discounted(*score, pruned) >= discounted(best.1, &best.0))
+            {
                 Some(pruned) => best = pruned,
                 None => return Ok(best),
             }
