@@ -4,10 +4,13 @@ mod app;
 mod compare;
 mod console;
 mod evolve;
+mod export;
 mod faults;
 mod init;
 mod inspect;
 mod report;
+mod reduce;
+mod replay;
 mod run;
 mod spy;
 mod testers;
@@ -48,6 +51,12 @@ enum Command {
     Compare(Box<compare::Compare>),
     /// Write report.html for a search or a comparison
     Report(report::Report),
+    /// Follow a trace again, to confirm its fault or to see what has changed
+    Replay(Box<replay::Replay>),
+    /// Shrink a faulty trace to a minimal one, or a run's traces to a small suite
+    Reduce(Box<reduce::Reduce>),
+    /// Write a run's reduced web traces as Playwright tests
+    Export(Box<export::Export>),
 }
 
 /// How a command that did its work ends.
@@ -87,5 +96,8 @@ fn execute(cli: Cli) -> Result<Ending> {
         Some(Command::Run(test)) => test.execute(),
         Some(Command::Compare(compare)) => compare.execute(),
         Some(Command::Report(report)) => report.execute(),
+        Some(Command::Replay(replay)) => replay.execute(),
+        Some(Command::Reduce(reduce)) => reduce.execute(),
+        Some(Command::Export(export)) => export.execute(),
     }
 }

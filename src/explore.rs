@@ -71,6 +71,8 @@ pub struct Wants {
     pub trace: bool,
     /// All of it at the pace of the application's own timers.
     pub real_time: bool,
+    /// In the trace, the locators of all that is on offer, for an exported test to assert.
+    pub locators: bool,
     /// Small pictures of a few states, for the report.
     pub pictures: bool,
 }
@@ -111,7 +113,7 @@ impl<W: World> Explorer<W> {
         self.runs += 1;
         self.transitions.clear();
         let mut rng = seed::rng(seed);
-        let mut recorder = wants.trace.then(|| Recorder::new(&self.world, seed));
+        let mut recorder = wants.trace.then(|| Recorder::new(&self.world, seed, wants.locators));
         let mut run = Run::default();
         self.note_faults(&mut run.faults, 0);
         let faults_at_start = run.faults.len();

@@ -121,6 +121,11 @@ impl CommandLine {
         command
     }
 
+    /// The program and its arguments, with their `{name}`s still in them.
+    pub fn words(&self) -> &[String] {
+        &self.words
+    }
+
     /// Whether the command uses `{name}`.
     pub fn uses(&self, name: &str) -> bool {
         self.text.contains(&format!("{{{name}}}"))

@@ -19,7 +19,8 @@ use crate::gui::{Fault, Png, Trace};
 pub const CONFIG: &str = "config.ron";
 /// The best strategy so far.
 pub const BEST: &str = "best.ron";
-const TRACES: &str = "traces";
+/// The folder of traces.
+pub const TRACES: &str = "traces";
 const LOCK: &str = "lock";
 const CHECKPOINTS: [&str; 2] = ["checkpoint.json", "checkpoint-previous.json"];
 

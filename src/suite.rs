@@ -1,5 +1,18 @@
 //! From findings to things a developer can keep: faults, replay, reduction and export.
 
+pub mod cover;
+mod ddmin;
+pub mod export;
 mod faults;
+mod graph;
+mod reduced;
+mod replay;
+mod reproduce;
+mod rig;
+mod shrink;
 
 pub use faults::{Faults, Sighting};
+pub use reduced::{Purpose, REDUCED, load_runs, reductions_of, traces_in};
+pub use replay::{Difference, Divergence, Recurrence, Replay, replay};
+pub use reproduce::{Reproduction, choose_fault, reproduce};
+pub use rig::{Played, Rig};

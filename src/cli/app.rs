@@ -158,7 +158,7 @@ impl ScoreFlags {
     }
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 #[command(next_help_heading = "Output")]
 pub struct OutputFlags {
     /// The run directory to make [default: a new one under runs/]
@@ -182,6 +182,11 @@ impl OutputFlags {
             .as_ref()
             .map_or_else(|| RunDir::create_under(parent, label), |out| RunDir::create(out))?;
         config.save(&dir).map(|()| dir)
+    }
+
+    /// The same, for work that stores nothing unless `--out` asks it to.
+    pub fn create_if_named(&self, config: &Config) -> Result<Option<RunDir>> {
+        self.out.as_ref().map(|out| self.create(out, "", config)).transpose()
     }
 }
 

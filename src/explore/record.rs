@@ -4,13 +4,14 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::driver::World;
-use crate::gui::{Action, ActionId, Arrival, Marks, SeenScreen, Step, Trace};
+use crate::gui::{Action, ActionId, Arrival, Locator, Marks, SeenScreen, Step, Trace};
 
 pub struct Recorder {
     seed: u64,
+    with_locators: bool,
     offered: Vec<Action>,
     /// Indexes into `offered`.
-    listed: FxHashMap<(ActionId, Marks), u32>,
+    listed: FxHashMap<(ActionId, Marks, Option<Box<Locator>>), u32>,
     screens: IndexSet<SeenScreen, FxBuildHasher>,
     start: Arrival,
     steps: Vec<Step>,
@@ -19,9 +20,9 @@ pub struct Recorder {
 impl Recorder {
     /// Begins with the world's current screen.
     #[cold]
-    pub fn new(world: &impl World, seed: u64) -> Self {
+    pub fn new(world: &impl World, seed: u64, with_locators: bool) -> Self {
         let (offered, listed, screens, start, steps) = Default::default();
-        let mut recorder = Self { seed, offered, listed, screens, start, steps };
+        let mut recorder = Self { seed, with_locators, offered, listed, screens, start, steps };
         recorder.start = recorder.arrival(world);
         recorder
     }
@@ -57,12 +58,12 @@ impl Recorder {
     fn arrival(&mut self, world: &impl World) -> Arrival {
         let screen = world.view().map(|view| {
             let list = |index: usize| {
-                *self.listed.entry((view.actions[index], view.marks[index])).or_insert_with(|| {
-                    self.offered.push(Action {
-                        field: None,
-                        locator: None,
-                        ..world.describe(index)
-                    });
+                let locator =
+                    self.with_locators.then(|| world.describe(index).locator.map(Box::new));
+                let key = (view.actions[index], view.marks[index], locator.flatten());
+                *self.listed.entry(key).or_insert_with_key(|(.., locator)| {
+                    let locator = locator.as_deref().cloned();
+                    self.offered.push(Action { field: None, locator, ..world.describe(index) });
                     self.offered.len() as u32 - 1
                 })
             };

@@ -119,7 +119,7 @@ pub enum FieldKind {
 }
 
 /// How a web test script finds a widget and acts on it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Locator {
     /// The window: 0 is the first, and each pop-up that is still open counts one more.
@@ -146,7 +146,7 @@ pub struct Locator {
 }
 
 /// The input behind an action on a web page.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Gesture {
     /// A left click.

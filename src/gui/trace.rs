@@ -20,7 +20,7 @@ pub struct Trace {
     pub app: u32,
     /// The run's seed.
     pub seed: u64,
-    /// Every action that was offered, without locators and fields.
+    /// Every action that was offered, without fields, and without locators unless they were wanted.
     pub offered: Vec<Action>,
     /// Every distinct screen.
     pub screens: Vec<SeenScreen>,
@@ -105,6 +105,24 @@ impl Trace {
             .faults
             .iter()
             .any(|fault| !self.start.faults.iter().any(|old| old.same_cause(fault)))
+    }
+
+    /// The screen that the run ended on; none after a crash or freeze.
+    pub fn last_screen(&self) -> Option<&SeenScreen> {
+        self.screen(self.steps.last().map_or(&self.start, |step| &step.to))
+    }
+
+    /// The first occurrence of each fault, in order.
+    pub fn faults(&self) -> Vec<Fault> {
+        let mut distinct: Vec<Fault> = Vec::new();
+        for (arrival, step) in self.arrivals().zip(0..) {
+            for fault in &arrival.faults {
+                if !distinct.iter().any(|known| known.same_cause(fault)) {
+                    distinct.push(Fault { step, ..fault.clone() });
+                }
+            }
+        }
+        distinct
     }
 
     /// For each step, whether it reached a state that the run had not seen.

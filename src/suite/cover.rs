@@ -1,0 +1,320 @@
+//! From many traces to a small suite with their coverage. A method plans on what the traces tell,
+//! the application has the last word, and what it refutes is planned again.
+
+mod mcts;
+mod plan;
+mod q_learning;
+mod tour;
+
+use std::time::Instant;
+
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use serde::Serialize;
+
+pub use plan::Method;
+
+use super::graph::Graph;
+use super::replay::Divergence;
+use super::rig::{Played, Rig};
+use super::shrink::{Shrinker, moves_of};
+use crate::error::Result;
+use crate::explore::Script;
+use crate::seed;
+
+/// Planning stops after this many rounds, or after `FRUITLESS_ROUNDS` in a row that gain nothing.
+const ROUNDS: u64 = 12;
+const FRUITLESS_ROUNDS: u32 = 2;
+/// An item that this many of the traces that had it do not reach again is unreliable.
+const REPLAYS_PER_ITEM: u32 = 2;
+/// The most runs without actions with which the time to start the application is measured.
+const EMPTY_RUNS: usize = 4;
+
+/// A state, a transition or a piece of code.
+type Item = u64;
+type Items = IndexSet<Item, FxBuildHasher>;
+
+/// What a suite must keep.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Criterion {
+    /// Every state
+    #[default]
+    States,
+    /// Every pair of a state and a different next one
+    Transitions,
+    /// Every block of JavaScript that ran
+    Code,
+}
+
+impl Criterion {
+    /// The item for arriving in the state `to`. A run's start comes from no state.
+    fn of_arrival(self, from: Option<&str>, to: &str) -> Option<Item> {
+        match (self, from) {
+            (Self::States, _) => Some(seed::hash(to)),
+            (_, Some(from)) if from != to => Some(seed::derive(seed::hash(from), to, 0)),
+            _ => None,
+        }
+    }
+
+    /// Each item that `played` covers, after the number of actions that it took to do so.
+    fn reached(self, played: &Played) -> Vec<(usize, Item)> {
+        if self == Self::Code {
+            return played.pieces.iter().map(|&piece| (played.actions(), piece.into())).collect();
+        }
+        let (mut from, mut seen) = (None, Items::default());
+        let screens = played.trace.arrivals().map_while(|to| played.trace.screen(to));
+        let items = screens.enumerate().filter_map(|(step, screen)| {
+            Some((
+                step,
+                self.of_arrival(from.replace(&screen.state).map(String::as_str), &screen.state)?,
+            ))
+        });
+        items.filter(|(_, item)| seen.insert(*item)).collect()
+    }
+
+    /// All the items that some runs cover.
+    pub fn items<'a>(self, runs: impl IntoIterator<Item = &'a Played>) -> Items {
+        runs.into_iter().flat_map(|played| self.reached(played)).map(|(_, item)| item).collect()
+    }
+
+    /// What is planned for. No trace says which action ran a piece of code, so transitions stand in.
+    fn planned(self) -> Self {
+        if self == Self::Code { Self::Transitions } else { self }
+    }
+}
+
+/// A reduced suite, and how it compares with the runs that it came from.
+#[derive(Debug, Serialize)]
+pub struct Suite {
+    /// Each has taken the same course in at least two runs.
+    #[serde(skip)]
+    pub tests: Vec<Played>,
+    /// The actions of the method's first plan, before the application had its say.
+    pub actions_planned: usize,
+    /// The items that the recorded runs cover.
+    pub items_before: usize,
+    /// Those of them that the suite covers.
+    pub items_after: usize,
+    /// Those that it lacks because the traces that had them did not reach them again.
+    pub items_unreliable: usize,
+    /// How long the suite took.
+    pub seconds_after: f64,
+    /// How long the recorded runs would take, at the suite's time for a start and for an action.
+    pub seconds_before: f64,
+}
+
+/// Reduces the `recorded` runs to a suite that has been verified on the application.
+pub fn cover(
+    rig: &mut Rig,
+    recorded: &[Played],
+    criterion: Criterion,
+    method: Method,
+    seed: u64,
+) -> Result<Suite> {
+    rig.coverage = criterion == Criterion::Code;
+    let mut graph = Graph::default();
+    graph.learn(recorded.iter().map(|played| &played.trace));
+    let goal = criterion.items(recorded);
+    let (tests, replays) = Default::default();
+    let mut work = Work { rig, graph, recorded, criterion, goal, tests, replays };
+    let actions_planned = work.plan_in_rounds(method, seed)?;
+    work.fall_back()?;
+    let (mut seconds_after, held) = work.verify()?;
+    if !held {
+        work.fall_back()?;
+        (seconds_after, _) = work.verify()?;
+    }
+    let missing = work.missing();
+    Ok(Suite {
+        actions_planned,
+        items_before: work.goal.len(),
+        items_after: work.goal.len() - missing.len(),
+        items_unreliable: missing.iter().filter(|item| work.replays.contains_key(item)).count(),
+        seconds_before: work.estimate_recorded(seconds_after)?,
+        seconds_after,
+        tests: work.tests,
+    })
+}
+
+struct Work<'a> {
+    rig: &'a mut Rig,
+    graph: Graph,
+    recorded: &'a [Played],
+    criterion: Criterion,
+    goal: Items,
+    tests: Vec<Played>,
+    /// For each item that no plan reached, how many recorded runs have been replayed for it.
+    replays: FxHashMap<Item, u32>,
+}
+
+impl Work<'_> {
+    fn missing(&self) -> Items {
+        &self.goal - &self.criterion.items(&self.tests)
+    }
+
+    /// Plans for what is missing and tries the plan, again and again. Gives the first plan's length.
+    fn plan_in_rounds(&mut self, method: Method, seed: u64) -> Result<usize> {
+        let (mut first_length, mut fruitless) = (None, 0);
+        let criterion = self.criterion.planned();
+        let mut wanted = criterion.items(self.recorded);
+        for round in 0..ROUNDS {
+            self.rig.status(&format!(
+                "round {}: {} still to cover",
+                round + 1,
+                self.missing().len()
+            ));
+            let seed = seed::derive(seed, "plan", round);
+            let scripts = method.plan(&mut self.graph, self.recorded, criterion, &wanted, seed)?;
+            first_length.get_or_insert(scripts.iter().map(|script| script.moves.len()).sum());
+            let job =
+                |(script, test)| self.rig.job(script, seed::derive(seed, "test", test) >> 32, 1);
+            let jobs: Vec<_> = scripts.into_iter().zip(0..).map(job).collect();
+            let played = self.rig.play(&jobs)?;
+            self.graph.learn(played.iter().map(|it| &it.trace));
+            // A stand-in has served once it has been reached, whether or not its test is kept.
+            let served = (criterion != self.criterion).then(|| criterion.items(&played));
+            fruitless = if self.adopt(played)? { 0 } else { fruitless + 1 };
+            wanted = served.map_or_else(|| self.missing(), |served| &wanted - &served);
+            if wanted.is_empty() || fruitless == FRUITLESS_ROUNDS || self.rig.is_out_of_time() {
+                break;
+            }
+        }
+        Ok(first_length.unwrap_or_default())
+    }
+
+    /// Keeps of each candidate what adds coverage and takes the same course again. Says whether any did.
+    fn adopt(&mut self, candidates: Vec<Played>) -> Result<bool> {
+        let mut missing = self.missing();
+        let before = missing.len();
+        let useful = candidates.into_iter().filter_map(|played| self.trimmed(played, &mut missing));
+        let useful: Vec<_> = useful.collect();
+        let confirmed = self.confirm(&useful)?;
+        self.tests.extend(confirmed);
+        Ok(self.missing().len() < before)
+    }
+
+    /// `played` up to the last of the `missing` items that it reaches, which are then no longer missing.
+    fn trimmed(&self, played: Played, missing: &mut Items) -> Option<Played> {
+        let gains = self
+            .criterion
+            .reached(&played)
+            .into_iter()
+            .filter(|(_, item)| missing.swap_remove(item));
+        gains.map(|(step, _)| step).max().map(|last| played.cut(last))
+    }
+
+    /// Replays each test, and gives the part of it that both runs agree on.
+    fn confirm(&mut self, tests: &[Played]) -> Result<Vec<Played>> {
+        let again = self.rig.repeat(tests.iter().map(|test| &test.trace))?;
+        self.graph.learn(again.iter().map(|it| &it.trace));
+        let agreed = tests.iter().zip(again).filter_map(|(test, mut again)| {
+            again.pieces.retain(|piece| test.pieces.binary_search(piece).is_ok());
+            match Divergence::between(&test.trace, &again.trace) {
+                Some(divergence) => divergence.step.checked_sub(1).map(|sound| again.cut(sound)),
+                None => Some(again),
+            }
+        });
+        Ok(agreed.collect())
+    }
+
+    /// For what no plan reached, because it hangs on something that no screen shows: replays the
+    /// recorded runs that had it, and shrinks them on the application.
+    fn fall_back(&mut self) -> Result<()> {
+        // Shrinking may cost as much again as the recorded runs did.
+        let recorded_actions: usize = self.recorded.iter().map(Played::actions).sum();
+        let allowance = match self.rig.is_simulated() {
+            true => u64::MAX,
+            false => self.rig.runner.totals().actions + recorded_actions as u64,
+        };
+        let criterion = self.criterion;
+        let mut unused: Vec<_> =
+            self.recorded.iter().map(|it| (it, criterion.reached(it))).collect();
+        while !self.rig.is_out_of_time() {
+            let mut open = self.missing();
+            open.retain(|item| {
+                self.replays.get(item).is_none_or(|&count| count < REPLAYS_PER_ITEM)
+            });
+            unused
+                .iter_mut()
+                .for_each(|(_, reached)| reached.retain(|(_, item)| open.contains(item)));
+            unused.retain(|(_, reached)| !reached.is_empty());
+            unused.sort_by_key(|(_, reached)| {
+                (reached.len(), std::cmp::Reverse(reached.last().copied()))
+            });
+            let Some((source, reached)) = unused.pop() else { break };
+            self.rig.status(&format!("replaying recorded runs: {} still to cover", open.len()));
+            reached.iter().for_each(|(_, item)| *self.replays.entry(*item).or_default() += 1);
+
+            let mut moves = moves_of(&source.trace);
+            moves.truncate(reached.last().map_or(0, |(step, _)| *step));
+            let job = self.rig.job(Script { moves, lenient: true }, source.trace.seed, 1);
+            let whole = self.rig.play(&[job])?.swap_remove(0);
+            let gained = &criterion.items([&whole]) & &open;
+            if gained.is_empty() {
+                continue;
+            }
+            let aim = |played: &Played| {
+                let reached =
+                    criterion.reached(played).into_iter().filter(|(_, it)| gained.contains(it));
+                Some(reached.map(|(step, _)| step).collect::<Vec<_>>())
+                    .filter(|it| it.len() == gained.len())
+            };
+            let mut shrinker = Shrinker::new(self.rig, &mut self.graph, &aim, whole.clone());
+            shrinker.allowance = allowance;
+            shrinker.shrink()?;
+            let short = shrinker.best;
+            // The whole run is needed only for what the short one turns out to have reached by luck.
+            self.adopt(vec![short])?;
+            self.adopt(vec![whole])?;
+        }
+        Ok(())
+    }
+
+    /// Cuts from each test, the longest first, the end that covers only what others do.
+    fn drop_redundancy(&mut self) {
+        let mut counts = FxHashMap::<Item, u32>::default();
+        for (_, item) in self.tests.iter().flat_map(|test| self.criterion.reached(test)) {
+            *counts.entry(item).or_default() += 1;
+        }
+        self.tests.sort_by_key(|test| std::cmp::Reverse(test.actions()));
+        for test in std::mem::take(&mut self.tests) {
+            let all = self.criterion.items([&test]);
+            let mut own = all
+                .iter()
+                .copied()
+                .filter(|it| counts[it] == 1 && self.goal.contains(it))
+                .collect();
+            let kept = self.trimmed(test, &mut own);
+            for item in &all - &self.criterion.items(&kept) {
+                counts.entry(item).and_modify(|count| *count -= 1);
+            }
+            self.tests.extend(kept);
+        }
+    }
+
+    /// Runs the suite as a user will. Gives the seconds that it took, and whether every test held.
+    fn verify(&mut self) -> Result<(f64, bool)> {
+        self.drop_redundancy();
+        self.rig.status("verifying the suite");
+        let (before, started) = (self.missing().len(), Instant::now());
+        let tests = std::mem::take(&mut self.tests);
+        self.tests = self.confirm(&tests)?;
+        let seconds = started.elapsed().as_secs_f64();
+        self.drop_redundancy();
+        Ok((seconds, self.missing().len() == before))
+    }
+
+    /// The seconds that the recorded runs would take, given those that the suite took.
+    fn estimate_recorded(&mut self, suite_seconds: f64) -> Result<f64> {
+        let empty_runs =
+            self.tests.len().clamp(1, EMPTY_RUNS.max(self.rig.runner.abilities().workers));
+        let started = Instant::now();
+        self.rig.play(&[self.rig.job(Script::default(), 0, empty_runs as u32)])?;
+        let per_start = started.elapsed().as_secs_f64() / empty_runs as f64;
+        let actions = |runs: &[Played]| runs.iter().map(Played::actions).sum::<usize>() as f64;
+        let in_actions = (suite_seconds - per_start * self.tests.len() as f64).max(0.0);
+        let per_action = in_actions / actions(&self.tests).max(1.0);
+        Ok(per_start * self.recorded.len() as f64 + per_action * actions(self.recorded))
+    }
+}

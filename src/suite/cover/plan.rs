@@ -1,0 +1,119 @@
+//! The four ways to plan a suite from recorded knowledge alone.
+
+use serde::Serialize;
+
+use super::tour::{Leg, Plan, Terrain, Tour, index_of_best};
+use super::{Criterion, Items, mcts, q_learning};
+use crate::error::Result;
+use crate::explore::{Move, Script};
+use crate::suite::ddmin::ddmin;
+use crate::suite::graph::{Edge, Graph, Node};
+use crate::suite::rig::Played;
+use crate::{interrupt, seed};
+
+/// How a suite is planned.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Method {
+    /// Always go where the most is gained for each action
+    #[default]
+    Greedy,
+    /// Delta debugging: leave out parts of the recorded runs
+    Ddmin,
+    /// Monte Carlo tree search
+    Mcts,
+    /// Q-learning with a multi-layer suffix table, then delta debugging
+    QLearning,
+}
+
+impl Method {
+    /// Scripts that should cover the `wanted` items. Each stops at the first surprise.
+    pub(super) fn plan(
+        self,
+        graph: &mut Graph,
+        recorded: &[Played],
+        criterion: Criterion,
+        wanted: &Items,
+        seed: u64,
+    ) -> Result<Vec<Script>> {
+        let nodes: Vec<_> = recorded.iter().map(|played| graph.nodes_of(&played.trace)).collect();
+        let Some(start) = graph.start() else { return Ok(Vec::new()) };
+        let terrain = &Terrain::new(graph, start, criterion, wanted);
+        let rng = &mut seed::rng(seed);
+        let plan = match self {
+            Self::Greedy => Tour::new(terrain).complete(most_for_its_cost).1,
+            Self::Ddmin => prune(terrain, &as_recorded(terrain, recorded, &nodes))?,
+            Self::Mcts => mcts::plan(terrain, rng),
+            Self::QLearning => prune(terrain, &q_learning::plan(terrain, rng))?,
+        };
+        let scripts = plan.chunk_by(|a, b| a.0 == b.0).map(|test| {
+            let moves = test.iter().map(|(_, edge)| Move {
+                only_in: Some(graph.state_name(edge.from).to_owned()),
+                ..graph.move_of(edge)
+            });
+            Script { moves: moves.collect(), lenient: false }
+        });
+        // A run without actions covers the start screen.
+        Ok(if plan.is_empty() { vec![Script::default()] } else { scripts.collect() })
+    }
+}
+
+fn most_for_its_cost(tour: &Tour, legs: &[Leg]) -> usize {
+    index_of_best(legs.iter().map(|leg| f64::from(tour.gain_of(leg)) / f64::from(leg.cost)))
+}
+
+/// The recorded runs, each up to the last item that no earlier one has.
+fn as_recorded<'a>(
+    terrain: &Terrain<'a>,
+    recorded: &[Played],
+    nodes: &[Vec<Option<Node>>],
+) -> Plan<'a> {
+    let (mut plan, mut covered) = (Plan::new(), terrain.covered_at_start());
+    for (test, (played, nodes)) in recorded.iter().zip(nodes).enumerate() {
+        let mut useful = plan.len();
+        let steps = played.trace.steps.iter().zip(nodes.windows(2));
+        for edge in steps.map_while(|(step, pair)| terrain.graph.edge_of(pair[0]?, step, pair[1]?))
+        {
+            plan.push((test, edge));
+            if terrain.item(edge).is_some_and(|item| !std::mem::replace(&mut covered[item], true)) {
+                useful = plan.len();
+            }
+        }
+        plan.truncate(useful);
+    }
+    plan
+}
+
+/// Delta debugging, with the graph in place of the application.
+fn prune<'a>(terrain: &Terrain<'a>, plan: &Plan<'a>) -> Result<Plan<'a>> {
+    let worth = |plan: &[_]| {
+        let (mut covered, mut cost) = (terrain.covered_at_start(), 0_u64);
+        for (_, edge) in walk(terrain, plan) {
+            terrain.item(edge).into_iter().for_each(|item| covered[item] = true);
+            cost += u64::from(edge.cost);
+        }
+        (covered.into_iter().filter(|&covered| covered).count(), cost)
+    };
+    let (coverage, mut cost) = worth(plan);
+    let pruned = ddmin(plan.clone(), |rest| {
+        let (rest_coverage, rest_cost) = worth(rest);
+        let is_better = rest_coverage >= coverage && rest_cost <= cost;
+        cost = if is_better { rest_cost } else { cost };
+        interrupt::check().map(|()| is_better)
+    })?;
+    Ok(walk(terrain, &pruned).collect())
+}
+
+/// What the graph expects of a plan with gaps. A test ends at its first action that is not valid.
+fn walk<'a>(
+    terrain: &Terrain<'a>,
+    plan: &[(usize, &'a Edge)],
+) -> impl Iterator<Item = (usize, &'a Edge)> {
+    plan.chunk_by(|a, b| a.0 == b.0).flat_map(|test| {
+        test.iter().scan(terrain.start, |here, &(number, like)| {
+            let edge = terrain.graph.counterpart(*here, like)?;
+            *here = edge.to;
+            Some((number, edge))
+        })
+    })
+}

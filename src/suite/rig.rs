@@ -1,0 +1,136 @@
+//! Plays scripts on the application, at the pace of its own timers.
+
+use std::time::Instant;
+
+use crate::error::{Error, Result};
+use crate::evaluate::{Job, Player, Runner, is_past};
+use crate::explore::{Script, Wants};
+use crate::gui::{Fault, Png, Run, Trace};
+
+/// A run, as far as replay and reduction care.
+#[derive(Clone, Debug)]
+pub struct Played {
+    /// What happened.
+    pub trace: Trace,
+    /// The pieces of code that ran, sorted, if they were measured.
+    pub pieces: Vec<u32>,
+}
+
+impl From<Trace> for Played {
+    fn from(trace: Trace) -> Self {
+        Self { trace, pieces: Vec::new() }
+    }
+}
+
+impl Played {
+    /// How many actions it has.
+    pub fn actions(&self) -> usize {
+        self.trace.steps.len()
+    }
+
+    /// Its first `actions` actions. What code they ran is not known unless they are all of them.
+    pub fn cut(mut self, actions: usize) -> Self {
+        if actions < self.actions() {
+            self.trace.steps.truncate(actions);
+            self.pieces.clear();
+        }
+        self
+    }
+}
+
+/// One application, on which to try scripts.
+pub struct Rig {
+    /// What makes the runs.
+    pub runner: Runner,
+    /// Whether to measure code coverage.
+    pub coverage: bool,
+    /// After this, reduction only confirms what it has.
+    pub deadline: Option<Instant>,
+    /// Each fault of which a screenshot has been taken.
+    pictured: Vec<Fault>,
+    app: u32,
+}
+
+impl Rig {
+    /// For the application on which `trace` was recorded.
+    pub fn new(runner: Runner, trace: &Trace) -> Result<Self> {
+        if !runner.abilities().traces {
+            return Err(Error::input(
+                "a spawned tester chooses its own actions, so it cannot follow a trace",
+            ));
+        }
+        let mut rig =
+            Self { runner, coverage: false, deadline: None, pictured: Vec::new(), app: 0 };
+        rig.turn_to(trace).map(|()| rig)
+    }
+
+    /// Where there are several applications, goes on with that of `trace`.
+    pub fn turn_to(&mut self, trace: &Trace) -> Result<()> {
+        let apps = self.runner.abilities().apps;
+        self.app = if apps > 1 { trace.app } else { 0 };
+        if self.app >= apps {
+            return Err(Error::input(
+                "the trace is of an application that the config does not list",
+            ));
+        }
+        Ok(())
+    }
+
+    /// The screen just after `fault`, if a picture of it has been taken.
+    pub fn screenshot_of(&self, fault: &Fault) -> Option<&Png> {
+        self.pictured.iter().find(|it| it.same_cause(fault))?.screenshot.as_ref()
+    }
+
+    /// Whether runs are free, and the same for the same seed.
+    pub fn is_simulated(&self) -> bool {
+        self.runner.abilities().simulated
+    }
+
+    /// Whether the time allowed is over.
+    pub fn is_out_of_time(&self) -> bool {
+        is_past(self.deadline)
+    }
+
+    /// Says how things stand.
+    pub fn status(&self, line: &str) {
+        self.runner.progress().status(line);
+    }
+
+    /// The job of playing `script`, with `runs` seeds from `seed` on.
+    pub fn job(&self, script: Script, seed: u64, runs: u32) -> Job {
+        let wants = Wants {
+            coverage: self.coverage,
+            trace: true,
+            real_time: true,
+            locators: !self.is_simulated(),
+            ..Wants::default()
+        };
+        let actions = script.moves.len() as u32;
+        Job { app: self.app, player: Player::Script(script), seed, runs, actions, wants }
+    }
+
+    /// Every run of the jobs, in order.
+    pub fn play(&mut self, jobs: &[Job]) -> Result<Vec<Played>> {
+        let mut played = Vec::new();
+        for outcome in self.runner.run(jobs, None)? {
+            // A run that the tester lost says nothing about the script, so it cannot count against it.
+            outcome.failure.map_or(Ok(()), |reason| Err(Error::Tester(reason)))?;
+            for Run { measures, faults, trace, .. } in outcome.runs {
+                self.pictured.extend(faults.into_iter().filter(|fault| fault.screenshot.is_some()));
+                let trace = *trace.ok_or_else(|| Error::tester("a run left no trace"))?;
+                let pieces = measures.coverage.map(|it| it.pieces).unwrap_or_default();
+                played.push(Played { trace, pieces });
+            }
+        }
+        Ok(played)
+    }
+
+    /// Follows each trace once, as far as the application does what it did then.
+    pub fn repeat<'a>(
+        &mut self,
+        traces: impl IntoIterator<Item = &'a Trace>,
+    ) -> Result<Vec<Played>> {
+        let job = |trace: &Trace| self.job(Script::replaying(trace), trace.seed, 1);
+        self.play(&traces.into_iter().map(job).collect::<Vec<_>>())
+    }
+}
