@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::Ending;
 use super::app::{AppFlags, OutputFlags};
-use super::console::{self, counted};
+use super::console;
 use super::reduce::ReduceFlags;
 use super::replay::holder;
 use crate::config::App;
@@ -15,6 +15,7 @@ use crate::files;
 use crate::gui::Trace;
 use crate::suite::export::{self, Level};
 use crate::suite::{self, Purpose};
+use crate::words::{counted, quoted};
 
 #[derive(clap::Args)]
 pub struct Export {
@@ -92,7 +93,7 @@ impl Export {
                 counted(reproductions, "reproduction")
             ));
         }
-        lines.push(format!("Next: cd {} && npm install && npm test", console::quoted(&out)));
+        lines.push(format!("Next: cd {} && npm install && npm test", quoted(&out)));
         console::print(lines.join("\n")).map(|()| Ending::Done)
     }
 }

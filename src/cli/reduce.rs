@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::app::{self, AppFlags, OutputFlags};
-use super::console::{self, counted};
+use super::console;
 use super::replay::{holder, steps, trace_files};
 use super::{Ending, faults};
 use crate::config::Config;
@@ -15,6 +15,7 @@ use crate::gui::{Fault, Trace};
 use crate::store::{self, RunDir};
 use crate::suite::cover::{self, Criterion, Method, Suite};
 use crate::suite::{self, Played, Purpose, Rig};
+use crate::words::{counted, percent, quoted};
 
 /// The other traces of a run directory that are searched for short cuts.
 const NEIGHBOURS: usize = 200;
@@ -225,14 +226,14 @@ impl Report {
 impl std::fmt::Display for Report {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         let (before, after) = (counted(self.actions_before, "action"), self.actions_after);
-        let (replays, output) = (counted(self.runs, "replay"), console::quoted(&self.output));
+        let (replays, output) = (counted(self.runs, "replay"), quoted(&self.output));
         match &self.reduced {
             Reduced::Trace { fault, rate, minimal, steps } => {
                 writeln!(f, "\n{before} reduced to {after}, in {replays}:")?;
                 steps.iter().try_for_each(|step| writeln!(f, "{step}"))?;
                 writeln!(f, "{}", faults::headline(fault))?;
                 if *rate < 1.0 {
-                    writeln!(f, "The fault recurs in {:.0}% of replays.", rate * 100.0)?;
+                    writeln!(f, "The fault recurs in {} of replays.", percent(*rate))?;
                 }
                 if !minimal {
                     writeln!(f, "The budget ran out, so a shorter trace may exist.")?;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::app::{self, AppFlags, OutputFlags};
-use super::console::{self, counted};
+use super::console;
 use super::{Ending, faults};
 use crate::config;
 use crate::error::{Error, Result};
@@ -13,6 +13,7 @@ use crate::gui::Trace;
 use crate::process::ScratchDir;
 use crate::store::RunDir;
 use crate::suite::{self, Difference, Divergence, Recurrence, Rig};
+use crate::words::{counted, percent};
 
 const MAX_RUNS: u32 = 10_000;
 
@@ -151,9 +152,9 @@ fn verdict(path: &Path, trace: &Trace, replay: &suite::Replay) -> String {
         lines.push(match runs {
             0 => format!("    not met in {all}"),
             _ => format!(
-                "    met at action {} in {runs} of {all} ({:.0}%){known}",
+                "    met at action {} in {runs} of {all} ({}){known}",
                 fault.step,
-                rate * 100.0
+                percent(*rate)
             ),
         });
     }

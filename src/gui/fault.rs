@@ -103,6 +103,11 @@ impl Fault {
         }
     }
 
+    /// Whether it counts for the bug finder: an action met it, and it is not known.
+    pub fn scores(&self) -> bool {
+        self.step > 0 && !self.known
+    }
+
     fn top_frames(&self) -> &[String] {
         &self.stack[..self.stack.len().min(FRAMES_IN_CAUSE)]
     }
@@ -135,7 +140,7 @@ impl KnownFaults {
         for fault in arrivals.flat_map(|to| &mut to.faults).chain(&mut run.faults) {
             fault.known = self.lists(fault);
         }
-        let scoring = run.faults.iter().find(|fault| !fault.known && fault.step > 0);
+        let scoring = run.faults.iter().find(|fault| fault.scores());
         run.measures.first_fault = scoring.map(|fault| fault.step);
     }
 }

@@ -132,19 +132,12 @@ fn traces<'a>(dir: &Path, names: &'a [String]) -> impl Iterator<Item = (&'a Stri
 
 /// What a trace tells of its run.
 fn run_of(trace: Trace) -> Run {
-    let mut run = Run::default();
-    for (step, arrival) in (0..).zip(trace.arrivals()) {
-        for fault in &arrival.faults {
-            if !run.faults.iter().any(|met| met.same_cause(fault)) {
-                run.measures.first_fault =
-                    run.measures.first_fault.or((step > 0 && !fault.known).then_some(step));
-                run.faults.push(fault.clone());
-            }
-        }
-    }
+    let faults = trace.faults();
     let steps = (1..).zip(trace.discoveries()).filter_map(|(step, new)| new.then_some(step));
     let steps: Vec<u32> = steps.collect();
     let states = steps.len() as u32 + u32::from(trace.start.screen.is_some());
-    let measures = Measures { states, discoveries: steps.into(), ..run.measures };
-    Run { measures, trace: Some(Box::new(trace)), ..run }
+    let first_fault = faults.iter().find(|fault| fault.scores()).map(|fault| fault.step);
+    let measures =
+        Measures { states, discoveries: steps.into(), first_fault, ..Measures::default() };
+    Run { measures, faults, trace: Some(Box::new(trace)), ..Run::default() }
 }

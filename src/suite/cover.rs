@@ -153,17 +153,21 @@ impl Work<'_> {
         &self.goal - &self.criterion.items(&self.tests)
     }
 
+    /// Says what comes next. On a real application that takes long enough to deserve a line in a log.
+    fn tell(&self, work: &str) {
+        let line =
+            format!("{} of {} still to cover: {work}", self.missing().len(), self.goal.len());
+        let progress = self.rig.runner.progress();
+        if self.rig.is_simulated() { progress.status(&line) } else { progress.note(&line) }
+    }
+
     /// Plans for what is missing and tries the plan, again and again. Gives the first plan's length.
     fn plan_in_rounds(&mut self, method: Method, seed: u64) -> Result<usize> {
         let (mut first_length, mut fruitless) = (None, 0);
         let criterion = self.criterion.planned();
         let mut wanted = criterion.items(self.recorded);
         for round in 0..ROUNDS {
-            self.rig.status(&format!(
-                "round {}: {} still to cover",
-                round + 1,
-                self.missing().len()
-            ));
+            self.tell("planning");
             let seed = seed::derive(seed, "plan", round);
             let scripts = method.plan(&mut self.graph, self.recorded, criterion, &wanted, seed)?;
             first_length.get_or_insert(scripts.iter().map(|script| script.moves.len()).sum());
@@ -221,11 +225,11 @@ impl Work<'_> {
     /// For what no plan reached, because it hangs on something that no screen shows: replays the
     /// recorded runs that had it, and shrinks them on the application.
     fn fall_back(&mut self) -> Result<()> {
-        // Shrinking may cost as much again as the recorded runs did.
+        // Shrinking may cost half as much as the recorded runs did, of which no one run takes it all.
         let recorded_actions: usize = self.recorded.iter().map(Played::actions).sum();
-        let allowance = match self.rig.is_simulated() {
+        let mut spare = match self.rig.is_simulated() {
             true => u64::MAX,
-            false => self.rig.runner.totals().actions + recorded_actions as u64,
+            false => recorded_actions as u64 / 2,
         };
         let criterion = self.criterion;
         let mut unused: Vec<_> =
@@ -243,7 +247,7 @@ impl Work<'_> {
                 (reached.len(), std::cmp::Reverse(reached.last().copied()))
             });
             let Some((source, reached)) = unused.pop() else { break };
-            self.rig.status(&format!("replaying recorded runs: {} still to cover", open.len()));
+            self.tell("replaying a recorded run");
             reached.iter().for_each(|(_, item)| *self.replays.entry(*item).or_default() += 1);
 
             let mut moves = moves_of(&source.trace);
@@ -261,8 +265,10 @@ impl Work<'_> {
                     .filter(|it| it.len() == gained.len())
             };
             let mut shrinker = Shrinker::new(self.rig, &mut self.graph, &aim, whole.clone());
-            shrinker.allowance = allowance;
+            let spent = shrinker.rig.runner.totals().actions;
+            shrinker.allowance = spent + spare / 2;
             shrinker.shrink()?;
+            spare = spare.saturating_sub(shrinker.rig.runner.totals().actions - spent);
             let short = shrinker.best;
             // The whole run is needed only for what the short one turns out to have reached by luck.
             self.adopt(vec![short])?;

@@ -50,7 +50,7 @@ pub fn essence(result: &Value) -> [Value; 4] {
 }
 
 /// An empty working folder.
-pub struct Workspace(tempfile::TempDir);
+pub struct Workspace(tempfile::TempDir, Vec<(&'static str, &'static str)>);
 
 /// How `evolve` ended.
 #[derive(Debug)]
@@ -62,7 +62,13 @@ pub struct Ended {
 
 impl Workspace {
     pub fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        Self(tempfile::tempdir().unwrap(), Vec::new())
+    }
+
+    /// With an environment variable for every command.
+    pub fn with_variable(mut self, name: &'static str, value: &'static str) -> Self {
+        self.1.push((name, value));
+        self
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -84,6 +90,7 @@ impl Workspace {
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(EVOLVE);
         command.args(shlex::split(arguments).unwrap()).current_dir(self.0.path());
+        command.envs(self.1.iter().copied());
         command
     }
 
