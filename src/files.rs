@@ -22,8 +22,10 @@ pub fn read_text(path: &Path, limit: u64) -> Result<String> {
 /// Reads a Java properties file of at most 1 MiB, in `encoding` unless it has a byte-order mark.
 /// Values are trimmed, and the last of two equal keys wins.
 pub fn read_properties(path: &Path, encoding: &'static Encoding) -> Result<Properties> {
-    parse_properties(&read_decoded(path, MIB, Some(encoding))?)
-        .map_err(|error| Error::in_file(path, error))
+    match parse_properties(&read_decoded(path, MIB, Some(encoding))?) {
+        Ok(properties) if properties.is_empty() => Err(Error::in_file(path, "it sets nothing")),
+        read => read.map_err(|error| Error::in_file(path, error)),
+    }
 }
 
 /// The keys and values of a Java properties file, in the file's order.

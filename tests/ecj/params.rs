@@ -58,7 +58,8 @@ fn an_absent_stock_parent_gives_kozas_values() {
         assert_eq!(breeding.rates, Rates { crossover: 0.9, reproduction: 0.1, ..Rates::default() });
         assert_eq!((breeding.initial_depth, breeding.node_choice.terminals), ((2, 6), 0.1));
     }
-    assert_eq!(load("", &[]).unwrap().breeding, Params::thesis());
+    assert_eq!(load("jobs = 1", &[]).unwrap().breeding, Params::thesis());
+    assert!(load("", &[]).unwrap_err().contains("sets nothing"));
 }
 
 #[test]

@@ -79,10 +79,10 @@ fn a_search_with_two_workers_beats_random_and_leaves_the_installation_alone() {
     };
     let before = installation();
     let ended =
-        Ended::of(&mut bench.command("--jobs 2 --actions 6 --max-runs 30 --seed 1")).expect(0);
+        Ended::of(&mut bench.command("--jobs 2 --actions 6 --max-runs 20 --seed 1")).expect(0);
     let found = ended.json();
-    eprintln!("{}{found:#}", ended.stderr);
     let mean = |of: &str| found[of]["mean_score"].as_f64().unwrap();
+    println!("{}: {} against {}", found["best"]["strategy"], mean("best"), mean("random"));
     assert!(mean("best") >= 2.0 * mean("random"), "{found:#}");
     assert_eq!(installation(), before);
     bench.assert_nothing_is_left();

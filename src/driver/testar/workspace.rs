@@ -41,6 +41,8 @@ const RECORDS: [&str; 5] = [
     "IgnoreDuplicatedVerdicts",
 ];
 
+const LEAST_STARTUP_SECONDS: f64 = 20.0;
+
 /// The folder and display of one JVM.
 pub struct Workspace {
     _display: Option<ProcessTree>,
@@ -116,6 +118,11 @@ fn settings(setup: &Setup) -> Result<Properties> {
     let mut set = |key: &str, value: &str| drop(settings.insert(key.into(), value.into()));
     ALWAYS.iter().for_each(|(key, value)| set(key, value));
     set("ProtocolClass", &format!("{}/EvolveProtocol", setup.protocol.0));
+    if setup.web.is_some() {
+        // It is a limit and no wait, and the shipped two seconds are too few beside other workers.
+        let given = setup.settings.get("StartupTime").and_then(|seconds| seconds.parse().ok());
+        set("StartupTime", &LEAST_STARTUP_SECONDS.max(given.unwrap_or(0.0)).to_string());
+    }
     match &setup.config.reports {
         Some(dir) => set("OutputDir", &std::path::absolute(dir).at(dir)?.to_string_lossy()),
         None => RECORDS.iter().for_each(|key| set(key, "false")),
