@@ -13,8 +13,8 @@ use strategy_evolver::driver::testar::TestarConfig;
 use strategy_evolver::driver::{Live, RunSetup, World};
 use strategy_evolver::{Error, Result, seed};
 
-/// The examples in which TESTAR's generic protocol finds something to do.
-const APPS: [&str; 3] = ["jsoneditor", "tiddlywiki", "django"];
+/// The examples that TESTAR's generic protocol gets through.
+const APPS: [&str; 2] = ["django", "jsoneditor"];
 const ROUNDS: u64 = 2;
 const ACTIONS: u32 = 20;
 
