@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 
 packages=(
     chromium-headless-shell python3 procps shellcheck
-    nats-server
+    nats-server openssl
     xvfb at-spi2-core dbus openbox bubblewrap mousepad vlc python3-gi gir1.2-gtk-3.0
 )
 command -v npm >/dev/null || packages+=(npm)

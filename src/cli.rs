@@ -14,6 +14,9 @@ mod report;
 mod run;
 mod spy;
 mod testers;
+mod venue;
+#[cfg(feature = "queue")]
+mod worker;
 
 use std::process::ExitCode;
 
@@ -47,6 +50,9 @@ enum Command {
     Inspect(inspect::Inspect),
     /// Test an application with a strategy
     Run(Box<run::Test>),
+    /// Do the runs of searches that are led from other machines
+    #[cfg(feature = "queue")]
+    Worker(Box<worker::Work>),
     /// Measure strategies against each other and against random
     Compare(Box<compare::Compare>),
     /// Write report.html for a search or a comparison
@@ -94,6 +100,8 @@ fn execute(cli: Cli) -> Result<Ending> {
         Some(Command::Resume(resume)) => resume.execute(),
         Some(Command::Inspect(inspect)) => inspect.execute(),
         Some(Command::Run(test)) => test.execute(),
+        #[cfg(feature = "queue")]
+        Some(Command::Worker(work)) => work.execute(),
         Some(Command::Compare(compare)) => compare.execute(),
         Some(Command::Report(report)) => report.execute(),
         Some(Command::Replay(replay)) => replay.execute(),

@@ -2,6 +2,8 @@
 
 mod app;
 pub mod ecj;
+mod identity;
+mod queue;
 mod search;
 mod strategies;
 
@@ -11,6 +13,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 pub use app::{Access, App, MakeDriver, Target};
+pub use queue::QueueOptions;
 pub use search::{Preset, SearchOptions};
 pub use strategies::{player_named, strategies_named};
 
@@ -36,6 +39,8 @@ pub struct Config {
     pub version: u32,
     /// What to test.
     pub app: App,
+    /// The application's name and version, in any words. A queue's workers must give the same.
+    pub app_version: Option<String>,
     /// Regular expressions for the widgets never to touch. Letter case is ignored.
     pub filter: Vec<String>,
     /// Faults that neither fail a test nor score: ids, or regular expressions for their messages.
@@ -49,6 +54,9 @@ pub struct Config {
     /// Whether a browser's window is shown. It holds for one command, and is never stored.
     #[serde(skip)]
     pub headed: bool,
+    /// The queue that takes the runs. It holds for one command, and is never stored.
+    #[serde(skip)]
+    pub queue: QueueOptions,
     /// The most actions in a run.
     pub actions: u32,
     /// Where all other seeds come from. By default a new one each time.
@@ -74,12 +82,14 @@ impl Default for Config {
         Self {
             version: VERSION,
             app: App::Editor,
+            app_version: None,
             filter: Vec::new(),
             known_faults: Vec::new(),
             words: None,
             offline: false,
             allow_remote: false,
             headed: false,
+            queue: QueueOptions::default(),
             actions: 100,
             seed: None,
             jobs: None,

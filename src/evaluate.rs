@@ -1,6 +1,9 @@
-//! Turns jobs into runs: on a model, on local workers, or through a spawned tester.
+//! Turns jobs into runs: on a model, on local workers, through a spawned tester, or over a queue.
 
+mod identity;
 mod leftovers;
+#[cfg(feature = "queue")]
+pub mod queue;
 mod runner;
 mod several;
 mod simulation;
@@ -13,9 +16,10 @@ use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
+pub use identity::Identity;
 pub use leftovers::stopping_leftovers;
 pub use runner::{Outcome, Runner};
-pub use several::Several;
+pub use several::{Several, hire_for_several};
 pub use simulation::{Simulation, thread_pool};
 pub use threads::{Hire, Threads};
 pub use worker::{Exploring, Worker};
@@ -93,6 +97,12 @@ impl Job {
         (0..self.runs).map(move |run| first.wrapping_add(run.into()))
     }
 
+    /// One run like this job's, of the simplest strategy. If it fails, the tester is at fault.
+    fn probe(&self, number: u64) -> Self {
+        let seed = crate::seed::derive(self.seed, "check", number);
+        Self { player: Player::Strategy(Strategy::random()), seed, runs: 1, ..self.clone() }
+    }
+
     /// Names this job's run with `seed`, in the journal and as a trace's file.
     pub fn key(&self, seed: u64) -> String {
         let Self { app, player, actions, wants, .. } = self;
@@ -156,6 +166,11 @@ pub trait Evaluator {
 
     /// Starts the jobs in order, but none after `deadline`, and tells `done` of each that ends.
     fn evaluate(&mut self, jobs: &[Job], deadline: Option<Instant>, done: &mut Done) -> Result<()>;
+}
+
+/// The error for a probe that failed.
+fn tester_is_down(reason: String) -> Error {
+    Error::tester(format!("the application or tester does not run: {reason}"))
 }
 
 /// Whether there is a deadline, and it has passed.

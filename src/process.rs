@@ -12,6 +12,10 @@ use crate::interrupt;
 #[cfg_attr(windows, path = "process/windows.rs")]
 mod platform;
 
+/// How the names of the environment variables with the queue's credentials begin. No child
+/// inherits them, so that they reach none of its logs.
+pub const QUEUE_VARIABLES: &str = "EVOLVE_QUEUE_";
+
 /// A child and everything it starts. Dropping it kills them all and waits until they are gone.
 pub struct ProcessTree {
     child: Child,
@@ -21,6 +25,11 @@ pub struct ProcessTree {
 impl ProcessTree {
     /// Starts `command`, with whatever standard streams it was given.
     pub fn spawn(command: &mut Command) -> Result<Self> {
+        for (name, _) in std::env::vars_os() {
+            if name.to_string_lossy().starts_with(QUEUE_VARIABLES) {
+                command.env_remove(name);
+            }
+        }
         let (child, guard) = platform::spawn(command).map_err(|error| {
             Error::tester(format!("cannot start {}: {error}", command.get_program().display()))
         })?;

@@ -11,6 +11,9 @@ pub trait Progress: Send + Sync {
     /// How things stand, in one line that replaces the last.
     fn status(&self, _line: &str) {}
 
+    /// The queue now has this many workers, which together make `seats` runs at once.
+    fn workers(&self, _count: usize, _seats: usize) {}
+
     /// Something that the user should know, such as a failed attempt.
     fn note(&self, _message: &str) {}
 }

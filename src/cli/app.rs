@@ -1,19 +1,16 @@
 //! The flags that several subcommands share: which application, how to run it, and where results go.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use super::console::{self, Console, quoted};
+use super::console::{self, quoted};
 use super::testers::TesterFlags;
-use crate::config::{self, App, Config, SearchOptions, Target};
+use crate::config::{self, App, Config, QueueOptions, SearchOptions};
 use crate::driver::desktop::DesktopConfig;
 use crate::driver::web::WebConfig;
 use crate::error::{AtPath, Error, Result};
-use crate::evaluate::Runner;
 use crate::explore::Learner;
 use crate::fitness::Fitness;
 use crate::process::CommandLine;
-use crate::progress::Progress;
 use crate::store::RunDir;
 
 /// Where run directories go unless `--out` names one.
@@ -60,6 +57,11 @@ pub struct AppFlags {
     /// Runs at once [default: one for each core]
     #[arg(long, short, value_name = "N")]
     jobs: Option<usize>,
+    /// The application's name and version, in any words; a queue's workers must give the same
+    #[arg(long, value_name = "TEXT")]
+    app_version: Option<String>,
+    #[command(flatten)]
+    queue: QueueOptions,
     #[command(flatten)]
     testers: TesterFlags,
 }
@@ -118,6 +120,8 @@ impl AppFlags {
         };
         config.seed = self.seed.or(config.seed);
         config.jobs = self.jobs.or(config.jobs);
+        config.app_version = self.app_version.or(config.app_version);
+        config.queue = self.queue;
         config.resolve_paths(&here);
         Ok(config)
     }
@@ -190,25 +194,10 @@ impl OutputFlags {
     }
 }
 
-/// Does `work` with a runner that journals in `dir`, under a progress bar.
-pub fn with_runner<T>(
-    target: Target,
-    dir: &RunDir,
-    work: impl FnOnce(&mut Runner) -> Result<T>,
-) -> Result<T> {
-    work(&mut runner(target, dir.path())?.journalled_in(dir.path())?)
-}
-
-/// A runner that stores nothing, under a progress bar. A spawned tester's files go under `folder`.
-pub fn runner(target: Target, folder: &Path) -> Result<Runner> {
-    let progress: Arc<dyn Progress> = Arc::new(Console::new());
-    let known_faults = target.known_faults.clone();
-    Ok(Runner::new(target.evaluator(folder, &progress)?, progress).excusing(known_faults))
-}
-
 /// Tells how to go on with the work in `dir`, unless `error` would only come again.
-pub fn advise_resuming(error: &Error, dir: &RunDir) {
-    let resume = format!("evolve resume {}", quoted(dir.path()));
+pub fn advise_resuming(error: &Error, config: &Config, dir: &RunDir) {
+    let queue = config.queue.url.as_ref().map(|url| format!(" --queue {url}"));
+    let resume = format!("evolve resume {}{}", quoted(dir.path()), queue.unwrap_or_default());
     match error {
         Error::Interrupted => console::say(format_args!("Interrupted. Continue with: {resume}")),
         Error::Input(_) => {}

@@ -6,8 +6,9 @@ use std::time::Duration;
 use super::Ending;
 use super::app::{self, AppFlags, CampaignFlag, OutputFlags, ScoreFlags};
 use super::console::{self, counted, quoted};
+use super::venue::Venue;
 use crate::compare::{self, Comparison, Contender, Entrant, Group, Length, Plan};
-use crate::config::{self, Config, SearchOptions, Target};
+use crate::config::{self, Config, SearchOptions};
 use crate::error::{Error, Result};
 use crate::search::Finding;
 use crate::stats::KruskalWallis;
@@ -75,10 +76,10 @@ impl Compare {
         let lengths =
             lengths.into_iter().zip(runs.iter().cycle()).map(length).collect::<Result<_>>()?;
         let plan = Plan::new(contenders, lengths, campaign, config::checked_budget(self.budget)?)?;
-        let target = config.target()?;
-        plan.check(&target.abilities)?;
+        let venue = Venue::of(&config)?;
+        plan.check(&venue.abilities)?;
         let dir = self.output.create(Path::new(app::RUNS), "compare", &config)?;
-        carry_out(config, &plan, target, &dir, self.output.json)
+        carry_out(config, &plan, venue, &dir, self.output.json)
     }
 }
 
@@ -112,8 +113,8 @@ pub fn resume(
         Some(comparison) if comparison.finished && !is_extended => show(&comparison, dir, json),
         _ => {
             plan.budget = config::checked_budget(budget)?.or(plan.budget);
-            let target = config.target()?;
-            carry_out(config, &plan, target, dir, json)
+            let venue = Venue::of(&config)?;
+            carry_out(config, &plan, venue, dir, json)
         }
     }
 }
@@ -121,7 +122,7 @@ pub fn resume(
 fn carry_out(
     mut config: Config,
     plan: &Plan,
-    target: Target,
+    venue: Venue,
     dir: &RunDir,
     json: bool,
 ) -> Result<Ending> {
@@ -129,8 +130,9 @@ fn carry_out(
     let seed = config.settle_seed();
     console::say(format_args!("Comparing on {} (seed {seed})", config.app));
     let work = |runner: &mut _| compare::compare(plan, config.scoring(), seed, runner, dir);
-    let comparison = app::with_runner(target, dir, work)
-        .inspect_err(|error| app::advise_resuming(error, dir))?;
+    let comparison = venue
+        .with_runner(dir, work)
+        .inspect_err(|error| app::advise_resuming(error, &config, dir))?;
     super::report::after_work(dir.path());
     show(&comparison, dir, json)
 }

@@ -78,7 +78,8 @@ impl Console {
             let _ =
                 write!(out, "[{:<BAR_WIDTH$}] ETA {}  ", "=".repeat(done), FormattedDuration(left));
         };
-        let style = ProgressStyle::with_template("{spinner} {time}{human_pos} runs  {wide_msg}");
+        let style =
+            ProgressStyle::with_template("{spinner} {time}{human_pos} runs  {prefix}{wide_msg}");
         let style = style.expect("the template is valid").with_key("time", time);
         let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
         if !bar.is_hidden() {
@@ -101,6 +102,15 @@ impl Progress for Console {
 
     fn status(&self, line: &str) {
         self.bar.set_message(harmless(line));
+    }
+
+    fn workers(&self, count: usize, seats: usize) {
+        let workers = counted(count, "worker");
+        self.bar.set_prefix(format!("{workers}  "));
+        match count {
+            0 => self.note("no workers; start one with: evolve worker APP --queue URL"),
+            _ => self.note(&format!("{workers}, for {} at once", counted(seats, "run"))),
+        }
     }
 
     fn note(&self, message: &str) {

@@ -6,9 +6,10 @@ use std::time::Duration;
 use super::Ending;
 use super::app::{self, AppFlags, OutputFlags, ScoreFlags};
 use super::console::{self, counted, quoted};
+use super::venue::Venue;
 use crate::compare::Plan;
 use crate::config::ecj::Parameters;
-use crate::config::{App, Config, SearchOptions, Target};
+use crate::config::{App, Config, QueueOptions, SearchOptions};
 use crate::error::{Error, Result};
 use crate::search::{self, Finding, Limits, Measured, Settings, Stop};
 use crate::store::RunDir;
@@ -53,10 +54,10 @@ impl Evolve {
 }
 
 fn begin(config: &mut Config, output: &OutputFlags) -> Result<(Finding, RunDir)> {
-    let target = config.target()?;
-    let settings = config.settle_search(&target.abilities)?;
+    let venue = Venue::of(config)?;
+    let settings = config.settle_search(&venue.abilities)?;
     let dir = output.create(Path::new(app::RUNS), &config.fitness.to_string(), config)?;
-    Ok((carry_out(config, &settings, target, &dir)?, dir))
+    Ok((carry_out(config, &settings, venue, &dir)?, dir))
 }
 
 /// ECJ's `jobs`: independent searches, each with the next seed. The JSON result is the first one's,
@@ -100,6 +101,8 @@ pub struct Resume {
     /// Runs at once
     #[arg(long, short, value_name = "N")]
     jobs: Option<usize>,
+    #[command(flatten)]
+    queue: QueueOptions,
     /// Print the result as one JSON object
     #[arg(long)]
     json: bool,
@@ -108,7 +111,7 @@ pub struct Resume {
 impl Resume {
     pub fn execute(self) -> Result<Ending> {
         let dir = RunDir::open(&self.run)?;
-        let mut config = Config::of_run(dir.path())?;
+        let mut config = Config { queue: self.queue, ..Config::of_run(dir.path())? };
         if let Some(plan) = Plan::load(dir.path())? {
             if self.generations.is_some() || self.max_runs.is_some() {
                 return Err(Error::input("a comparison can be given only a new --budget"));
@@ -134,25 +137,21 @@ impl Resume {
             return show(&config, &finding, &dir, self.json);
         }
         config.jobs = self.jobs.or(config.jobs);
-        let target = config.target()?;
-        let settings = config.settle_search(&target.abilities)?;
+        let venue = Venue::of(&config)?;
+        let settings = config.settle_search(&venue.abilities)?;
         config.save(&dir)?;
-        show(&config, &carry_out(&config, &settings, target, &dir)?, &dir, self.json)
+        show(&config, &carry_out(&config, &settings, venue, &dir)?, &dir, self.json)
     }
 }
 
-fn carry_out(
-    config: &Config,
-    settings: &Settings,
-    target: Target,
-    dir: &RunDir,
-) -> Result<Finding> {
+fn carry_out(config: &Config, settings: &Settings, venue: Venue, dir: &RunDir) -> Result<Finding> {
     console::say(format_args!(
         "Evolving for {} on {} (seed {})",
         config.fitness, config.app, settings.seed
     ));
-    app::with_runner(target, dir, |runner| search::search(settings, runner, dir))
-        .inspect_err(|error| app::advise_resuming(error, dir))
+    venue
+        .with_runner(dir, |runner| search::search(settings, runner, dir))
+        .inspect_err(|error| app::advise_resuming(error, config, dir))
         .inspect(|_| super::report::after_work(dir.path()))
 }
 

@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::app::{self, AppFlags, OutputFlags};
 use super::console;
 use super::replay::{holder, steps, trace_files};
+use super::venue::Venue;
 use super::{Ending, faults};
 use crate::config::Config;
 use crate::error::{Error, Result};
@@ -180,7 +181,7 @@ impl ReduceFlags {
         config: &Config,
         output: &OutputFlags,
     ) -> Result<(Rig, RunDir)> {
-        let mut rig = Rig::new(app::runner(config.target()?, &std::env::temp_dir())?, trace)?;
+        let mut rig = Rig::new(Venue::local(config)?.runner(&std::env::temp_dir())?, trace)?;
         rig.deadline = self
             .budget
             .map(|budget| rig.runner.deadline(budget.min(Duration::from_secs(u32::MAX.into()))));

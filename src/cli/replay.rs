@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::app::{self, AppFlags, OutputFlags};
+use super::app::{AppFlags, OutputFlags};
 use super::console;
+use super::venue::Venue;
 use super::{Ending, faults};
 use crate::config;
 use crate::error::{Error, Result};
@@ -56,9 +57,9 @@ impl Replay {
         // A person who watches needs to see it only once.
         let runs = self.runs.or(config.headed.then_some(1));
         config::within("runs", runs.unwrap_or(1), 1, MAX_RUNS)?;
-        let (target, scratch) = (config.target()?, ScratchDir::new()?);
+        let (venue, scratch) = (Venue::local(&config)?, ScratchDir::new()?);
         let dir = self.output.create_if_named(&config)?;
-        let mut runner = app::runner(target, scratch.path())?;
+        let mut runner = venue.runner(scratch.path())?;
         if let Some(dir) = &dir {
             runner = runner.journalled_in(dir.path())?;
         }

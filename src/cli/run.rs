@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use super::app::{self, AppFlags, CampaignFlag, OutputFlags, ScoreFlags};
 use super::console::{self, counted};
+use super::venue::Venue;
 use super::{Ending, faults};
 use crate::config::{self, App, Config, SearchOptions, player_named};
 use crate::error::{Error, Result};
@@ -94,8 +95,8 @@ impl Test {
             1,
             u32::MAX,
         )?;
-        let mut target = config.target()?;
-        let abilities = target.abilities;
+        let mut venue = Venue::of(&config)?;
+        let abilities = venue.abilities;
         player.check(&abilities)?;
         let batch = if player.learns() { self.campaign.runs()? } else { BATCH };
         if !abilities.traces && self.metrics_dir.is_some() {
@@ -109,10 +110,10 @@ impl Test {
             &config,
         )?;
         console::say(format_args!("Testing {} (seed {seed})", config.app));
-        if let App::Testar(testar) = &mut config.app {
+        if let (App::Testar(testar), None) = (&mut config.app, &config.queue.url) {
             let reports = testar.reports.insert(dir.path().join("testar"));
             console::say(format_args!("TESTAR's own reports go to {}", reports.display()));
-            target = config.target()?;
+            venue = Venue::of(&config)?;
         }
         let seed = seed::derive(seed, "run", 0);
 
@@ -133,7 +134,7 @@ impl Test {
             batch,
             for_metrics: self.metrics_dir.as_ref().map(|_| Vec::new()),
         };
-        let seconds = app::with_runner(target, &dir, |runner| {
+        let seconds = venue.with_runner(&dir, |runner| {
             testing.run(runner, &job, self.budget).map(|()| runner.totals().seconds)
         })?;
 

@@ -106,6 +106,9 @@ impl Config {
     /// Checks the config, and reads what the application needs.
     pub fn target(&self) -> Result<Target> {
         self.validate()?;
+        if self.queue.url.is_some() {
+            return Err(Error::input("this command runs on this machine, and takes no --queue"));
+        }
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let real =
             Abilities { simulated: false, traces: true, coverage: false, apps: 1, workers: cores };
@@ -160,18 +163,20 @@ impl Config {
         };
         let workers = if exclusive { 1 } else { self.jobs.unwrap_or(abilities.workers) };
         let abilities = Abilities { workers, ..abilities };
-        if let Some(obstacle) = abilities.obstacle(self.fitness) {
-            return Err(Error::input(format!(
-                "--fitness {} cannot be scored: {obstacle}",
-                self.fitness
-            )));
-        }
+        self.check_fitness(&abilities)?;
         Ok(Target {
             abilities,
             access,
             known_faults: self.known_faults()?,
             retries: self.retries,
             leftovers: self.leftovers.clone(),
+        })
+    }
+
+    /// Refuses a fitness that runs with these abilities cannot be scored by.
+    pub fn check_fitness(&self, abilities: &Abilities) -> Result<()> {
+        abilities.obstacle(self.fitness).map_or(Ok(()), |obstacle| {
+            Err(Error::input(format!("--fitness {} cannot be scored: {obstacle}", self.fitness)))
         })
     }
 
@@ -215,24 +220,46 @@ impl Target {
         folder: &Path,
         progress: &Arc<dyn Progress>,
     ) -> Result<Box<dyn Evaluator>> {
-        let hire: Hire = match self.access {
+        match self.access {
             Access::Model(model) => {
                 let pool = evaluate::thread_pool(self.abilities.workers)?;
-                return Ok(Box::new(Simulation::new(pool, || Walk::new(model.clone()))));
+                Ok(Box::new(Simulation::new(pool, || Walk::new(model.clone()))))
             }
             Access::Several(targets) => {
-                let each = targets.into_iter().enumerate();
-                let each = each.map(|(app, target)| {
-                    target.evaluator(&folder.join(format!("app-{app}")), progress)
-                });
-                return Ok(Box::new(Several(each.collect::<Result<_>>()?)));
+                let each = for_each(targets, folder, |target, own| target.evaluator(own, progress));
+                Ok(Box::new(Several(each?)))
+            }
+            _ => {
+                let (abilities, retries) = (self.abilities, self.retries);
+                Ok(Box::new(Threads::new(abilities, self.hire(folder)?, retries, progress.clone())))
+            }
+        }
+    }
+
+    /// Makes workers that each do one job at a time. A spawned tester keeps its files under `folder`.
+    pub fn hire(self, folder: &Path) -> Result<Hire> {
+        let hire: Hire = match self.access {
+            Access::Model(model) => {
+                Box::new(move |_| Ok(Box::new(Exploring::new(Walk::new(model.clone())))))
+            }
+            Access::Several(targets) => {
+                evaluate::hire_for_several(for_each(targets, folder, Self::hire)?)
             }
             Access::Driver(make, typist) => Box::new(move |worker| {
                 Ok(Box::new(Exploring::new(Live::new(make(worker)?, typist.clone()))))
             }),
             Access::Spawn(spawn) => spawn.hire(&folder.join("tester"))?,
         };
-        let hire = evaluate::stopping_leftovers(hire, self.leftovers);
-        Ok(Box::new(Threads::new(self.abilities, hire, self.retries, progress.clone())))
+        Ok(evaluate::stopping_leftovers(hire, self.leftovers))
     }
+}
+
+/// What `make` makes of each target, given a folder of its own under `folder`.
+fn for_each<T>(
+    targets: Vec<Target>,
+    folder: &Path,
+    make: impl Fn(Target, &Path) -> Result<T>,
+) -> Result<Vec<T>> {
+    let own = |(app, target)| make(target, &folder.join(format!("app-{app}")));
+    targets.into_iter().enumerate().map(own).collect()
 }

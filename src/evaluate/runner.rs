@@ -6,14 +6,12 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::{Abilities, Attempted, Evaluator, Job, Player, is_past};
+use super::{Abilities, Attempted, Evaluator, Job, is_past, tester_is_down};
 use crate::error::{Error, Result};
 use crate::explore::Wants;
 use crate::gui::{KnownFaults, Run};
 use crate::progress::Progress;
-use crate::seed;
 use crate::store::{Journal, Totals};
-use crate::strategy::Strategy;
 
 /// A simulated job is cut into pieces of this many runs, so that every thread has work.
 const SIMULATED_PIECE: u32 = 32;
@@ -213,15 +211,10 @@ impl Runner {
 
     /// Fails unless the tester can still run the simplest strategy.
     fn check_tester(&mut self, like: &Job) -> Result<()> {
-        let seed = seed::derive(like.seed, "check", self.totals.runs);
-        let probe =
-            Job { player: Player::Strategy(Strategy::random()), seed, runs: 1, ..like.clone() };
         let mut ended = [None];
-        let _ = self.execute(&[probe], &mut ended, None)?;
+        let _ = self.execute(&[like.probe(self.totals.runs)], &mut ended, None)?;
         match ended {
-            [Some(Err(reason))] => {
-                Err(Error::tester(format!("the application or tester does not run: {reason}")))
-            }
+            [Some(Err(reason))] => Err(tester_is_down(reason)),
             _ => Ok(()),
         }
     }

@@ -1,9 +1,11 @@
 //! Evaluates on several applications, each with its own evaluator.
 
+use std::sync::Arc;
 use std::time::Instant;
 
-use super::{Abilities, Done, Evaluator, Job};
-use crate::error::Result;
+use super::{Abilities, Done, Evaluator, Hire, Job, Worker};
+use crate::error::{Error, Result};
+use crate::gui::Run;
 
 /// One evaluator for each [`Job::app`]. They take turns, so that each has the machine to itself.
 pub struct Several(pub Vec<Box<dyn Evaluator>>);
@@ -35,5 +37,32 @@ impl Evaluator for Several {
             }
         }
         Ok(())
+    }
+}
+
+/// Makes workers that take the jobs of any application, from one way to hire for each.
+pub fn hire_for_several(each: Vec<Hire>) -> Hire {
+    let each = Arc::new(each);
+    Box::new(move |number| {
+        let hired = each.iter().map(|_| None).collect();
+        Ok(Box::new(Versatile { each: each.clone(), number, hired }))
+    })
+}
+
+struct Versatile {
+    each: Arc<Vec<Hire>>,
+    number: usize,
+    /// For each application, once a job has needed it.
+    hired: Vec<Option<Box<dyn Worker>>>,
+}
+
+impl Worker for Versatile {
+    fn work(&mut self, job: &Job) -> Result<Vec<Run>> {
+        let app = job.app as usize;
+        match self.hired.get_mut(app) {
+            Some(Some(worker)) => worker.work(job),
+            Some(seat) => seat.insert(self.each[app](self.number)?).work(job),
+            None => Err(Error::input(format!("there is no application number {app}"))),
+        }
     }
 }

@@ -19,10 +19,11 @@ pub struct Threads {
     abilities: Abilities,
 }
 
-struct Terms {
-    hire: Hire,
-    retries: u32,
-    progress: Arc<dyn Progress>,
+/// How workers are hired, and how often one that fails is replaced.
+pub(super) struct Terms {
+    pub hire: Hire,
+    pub retries: u32,
+    pub progress: Arc<dyn Progress>,
 }
 
 impl Threads {
@@ -39,7 +40,8 @@ impl Threads {
 }
 
 impl Terms {
-    fn attempt(
+    /// Has the worker in `seat` do `job`, hiring one if need be.
+    pub fn attempt(
         &self,
         number: usize,
         seat: &mut Option<Box<dyn Worker>>,
