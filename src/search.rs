@@ -26,7 +26,7 @@ use lab::Lab;
 
 const CHECKPOINT_VERSION: u32 = 1;
 /// Simulated work is cheaper to do again than to save more often than this.
-const SIMULATED_SAVE_INTERVAL: Duration = Duration::from_secs(2);
+const SIMULATED_SAVE_INTERVAL: Duration = Duration::from_secs(5);
 
 /// A way of searching, with all its state. A step that fails must leave that state fit to save and
 /// to take the same step from again.

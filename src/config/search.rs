@@ -116,6 +116,10 @@ impl SearchOptions {
     }
 
     fn settle_limits(&mut self, method: Method, abilities: &Abilities) -> Result<Limits> {
+        // Once a search has begun, its breeding is settled, and `resume` may take this limit away.
+        if self.preset.is_some() && self.breeding.is_none() {
+            self.generations.get_or_insert(DEFAULT_GENERATIONS);
+        }
         if self.limits() == Limits::default() {
             match (abilities.simulated, method, self.population) {
                 _ if self.preset.is_some() => self.generations = Some(DEFAULT_GENERATIONS),

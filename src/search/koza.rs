@@ -144,7 +144,8 @@ impl Koza {
     fn run_batch(&mut self, settings: &Settings, lab: &mut Lab) -> Result<()> {
         let shared_seed = seed::derive(settings.seed, "generation", self.generations.into());
         let request = |&index: &u32| Request {
-            strategy: self.population[index as usize].strategy.clone(),
+            // Like ECJ, it runs the simplified tree even where it breeds from the whole one.
+            strategy: settings.tidy(&self.population[index as usize].strategy),
             // Distinct strategies are compared more sharply on the same seeds. Copies must not share them.
             seed: if settings.pooling {
                 shared_seed
@@ -162,22 +163,16 @@ impl Koza {
                 record.failed |= sample.failure.is_some();
                 record.scores.extend(sample.scores);
             } else {
-                self.population[index].merit =
-                    self.record_once(settings, &request.strategy, sample);
+                self.population[index].merit = self.record_once(request.strategy, sample);
             }
         }
         Ok(())
     }
 
     /// Gives ECJ's fitness, as the harmonic mean of the scores, and keeps the strategy if it is among the best.
-    fn record_once(
-        &mut self,
-        settings: &Settings,
-        strategy: &Strategy,
-        sample: Sample,
-    ) -> Option<f64> {
+    fn record_once(&mut self, strategy: Strategy, sample: Sample) -> Option<f64> {
         if sample.failure.is_some() || sample.scores.is_empty() {
-            self.records.shift_remove(&settings.tidy(strategy));
+            self.records.shift_remove(&strategy);
             return None;
         }
         let merit = Some(
@@ -187,7 +182,7 @@ impl Koza {
         if self.records.len() < TOP
             || self.records.last().is_some_and(|(_, last)| merit > last.merit)
         {
-            let record = self.records.entry(settings.tidy(strategy)).or_default();
+            let record = self.records.entry(strategy).or_default();
             if merit > record.merit {
                 *record =
                     Record { scores: sample.scores.into_iter().collect(), merit, failed: false };

@@ -73,6 +73,13 @@ impl Interpreter {
         }
         self.keeps_experience =
             self.code.iter().any(|node| node.op.row().language == Language::Full);
+        let looks_back = |op| {
+            matches!(
+                op,
+                Op::RandomLeastExecutedAction | Op::RandomMostExecutedAction | Op::PreviousAction
+            )
+        };
+        self.memory.keep_details(self.code.iter().any(|node| looks_back(node.op)));
         self.restart();
     }
 
@@ -217,12 +224,22 @@ impl Evaluation<'_> {
         }
     }
 
+    /// Most actions need not be drawn to know their type, only to exist.
     #[inline(never)]
-    fn type_of_action(&mut self, at: usize) -> Option<ActionType> {
-        match self.action(at).0 {
-            Choice::Offered(index) => Some(self.view.type_at(index as usize)),
-            Choice::Absent(kind) => Some(kind),
-            Choice::Nothing => None,
+    fn type_of_action(&mut self, mut at: usize) -> Option<ActionType> {
+        while self.code[at].op == Op::IfThenElse {
+            at = if self.condition(at + 1) { self.second(at) } else { self.third(at) };
+        }
+        match self.code[at].op {
+            Op::RandomActionOfType => self.action_type(at + 1).filter(|&kind| self.count(kind) > 0),
+            Op::RandomUnexecutedActionOfType => self
+                .action_type(at + 1)
+                .filter(|&kind| self.memory.any_unexecuted(self.view, self.view.of_type(kind))),
+            _ => match self.action(at).0 {
+                Choice::Offered(index) => Some(self.view.type_at(index as usize)),
+                Choice::Absent(kind) => Some(kind),
+                Choice::Nothing => None,
+            },
         }
     }
 

@@ -7,6 +7,7 @@ use crate::seed::{self, Rng};
 
 #[derive(Default)]
 pub struct Memory {
+    has_details: bool,
     /// By action id.
     uses: Vec<u32>,
     /// A bit for each action id that has been chosen, and a spare word at the end.
@@ -21,11 +22,17 @@ pub struct Memory {
 
 impl Memory {
     pub fn clear(&mut self) {
-        for action in self.chosen.drain(..) {
-            self.uses[action as usize] = 0;
-            self.executed[action as usize / 64] = 0;
+        if self.has_details {
+            self.chosen.iter().for_each(|&action| self.uses[action as usize] = 0);
         }
+        self.chosen.drain(..).for_each(|action| self.executed[action as usize / 64] = 0);
         self.most_uses = 0;
+    }
+
+    /// Says whether later runs need counts of use, and the previous action's type. Few strategies do.
+    pub fn keep_details(&mut self, wanted: bool) {
+        self.clear();
+        self.has_details = wanted;
     }
 
     /// Makes room for the actions that the world has numbered since the last step.
@@ -45,12 +52,14 @@ impl Memory {
     #[inline(always)]
     pub fn record(&mut self, view: &View, index: usize) {
         let action = view.action(index);
-        let uses = &mut self.uses[action as usize];
-        *uses += 1;
-        self.most_uses = self.most_uses.max(*uses);
+        if self.has_details {
+            let uses = &mut self.uses[action as usize];
+            *uses += 1;
+            self.most_uses = self.most_uses.max(*uses);
+            self.previous_type = view.type_at(index);
+        }
         self.executed[action as usize / 64] |= 1 << (action % 64);
         self.chosen.push(action);
-        self.previous_type = view.type_at(index);
         self.states = [view.state, self.states[0]];
     }
 
@@ -67,6 +76,11 @@ impl Memory {
             count += self.matching(0, view, part).count_ones() as usize;
         }
         count
+    }
+
+    #[inline(always)]
+    pub fn any_unexecuted(&self, view: &View, range: Range<usize>) -> bool {
+        words(range).any(|part| self.matching(0, view, part) != 0)
     }
 
     /// Any action within `range` of the offer that has been chosen exactly `times` times.

@@ -20,6 +20,9 @@ impl Strategy {
     pub fn simplified(&self) -> Self {
         let mut nodes = Vec::with_capacity(self.size());
         simplify(&mut self.nodes().iter()).flatten(&mut nodes);
+        if nodes == self.nodes() {
+            return self.clone();
+        }
         // Making a chain of a bushy tree deepens it.
         Some(Self::from_nodes(&nodes))
             .filter(|simple| simple.depth() <= MAX_DEPTH)
@@ -87,9 +90,13 @@ fn rewrite(node: Node, mut operands: Vec<Term>) -> Term {
         (RandomActionOfType | RandomUnexecutedActionOfType, [of]) => {
             let any =
                 if node.op == RandomActionOfType { RandomAction } else { RandomUnexecutedAction };
-            of.operand_of(TypeOfActionOf)
-                .filter(|drawn| drawn.is(any) || drawn.is(node.op))
-                .cloned()
+            of.operand_of(TypeOfActionOf).and_then(|drawn| {
+                match drawn.operand_of(RandomActionOfType) {
+                    // With no action of that type on offer, both give none.
+                    Some(kind) => Some(rewrite(node, vec![kind.clone()])),
+                    None => (drawn.is(any) || drawn.is(node.op)).then(|| drawn.clone()),
+                }
+            })
         }
         _ => None,
     };
