@@ -168,6 +168,16 @@ pub fn fault_screenshot(dir: &Path, fault: &Fault) -> PathBuf {
     dir.join(format!("faults/{}.png", fault.id()))
 }
 
+/// Moves the screenshots out of `faults`, into the run directory `dir`.
+pub fn keep_screenshots(dir: &Path, faults: &mut [Fault]) -> Result<()> {
+    for fault in faults {
+        if let Some(picture) = fault.screenshot.take() {
+            keep_picture(&fault_screenshot(dir, fault), &picture)?;
+        }
+    }
+    Ok(())
+}
+
 /// Writes `picture`, unless there is one at `path` already.
 pub fn keep_picture(path: &Path, picture: &Png) -> Result<()> {
     let Some(bytes) = picture.bytes().filter(|_| !path.exists()) else { return Ok(()) };

@@ -7,13 +7,12 @@ use serde::Serialize;
 
 use super::app::{self, AppFlags, OutputFlags};
 use super::console;
-use super::replay::{holder, steps, trace_files};
-use super::venue::Venue;
+use super::replay::{holder, rig_for, steps, trace_files};
 use super::{Ending, faults};
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::gui::{Fault, Trace};
-use crate::store::{self, RunDir};
+use crate::store::RunDir;
 use crate::suite::cover::{self, Criterion, Method, Suite};
 use crate::suite::{self, Played, Purpose, Rig};
 use crate::words::{counted, percent, quoted};
@@ -122,9 +121,7 @@ impl ReduceFlags {
 
         let found = suite::reproduce(&mut rig, &trace, &fault, &others)?;
         let file = keep(&dir, &fault.id(), &found.trace, Purpose::Reproduction)?;
-        if let Some(picture) = rig.screenshot_of(&fault) {
-            store::keep_picture(&store::fault_screenshot(dir.path(), &fault), picture)?;
-        }
+        rig.keep_screenshots(&dir)?;
         let (rate, minimal, steps) = (found.rate, found.minimal, steps(&found.trace).collect());
         let fault = Fault { step: found.trace.steps.len() as u32, ..fault };
         let reduced = Reduced::Trace { fault, rate, minimal, steps };
@@ -181,7 +178,7 @@ impl ReduceFlags {
         config: &Config,
         output: &OutputFlags,
     ) -> Result<(Rig, RunDir)> {
-        let mut rig = Rig::new(Venue::local(config)?.runner(&std::env::temp_dir())?, trace)?;
+        let mut rig = rig_for(config, trace)?;
         rig.deadline = self
             .budget
             .map(|budget| rig.runner.deadline(budget.min(Duration::from_secs(u32::MAX.into()))));

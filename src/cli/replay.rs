@@ -4,14 +4,13 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::app::{AppFlags, OutputFlags};
+use super::app::{self, AppFlags, OutputFlags};
 use super::console;
 use super::venue::Venue;
 use super::{Ending, faults};
-use crate::config;
+use crate::config::{self, Config};
 use crate::error::{Error, Result};
 use crate::gui::Trace;
-use crate::process::ScratchDir;
 use crate::store::RunDir;
 use crate::suite::{self, Difference, Divergence, Recurrence, Rig};
 use crate::words::{counted, percent};
@@ -57,13 +56,8 @@ impl Replay {
         // A person who watches needs to see it only once.
         let runs = self.runs.or(config.headed.then_some(1));
         config::within("runs", runs.unwrap_or(1), 1, MAX_RUNS)?;
-        let (venue, scratch) = (Venue::local(&config)?, ScratchDir::new()?);
+        let mut rig = rig_for(&config, &first)?;
         let dir = self.output.create_if_named(&config)?;
-        let mut runner = venue.runner(scratch.path())?;
-        if let Some(dir) = &dir {
-            runner = runner.journalled_in(dir.path())?;
-        }
-        let mut rig = Rig::new(runner, &first)?;
         console::say(format_args!("Replaying on {}", config.app));
 
         let (mut report, mut lines) = (Report::default(), Vec::new());
@@ -73,6 +67,10 @@ impl Replay {
             let replay = suite::replay(&mut rig, &trace, runs)?;
             if paths.len() == 1 {
                 lines.extend(steps(&trace));
+            }
+            if let (Some(dir), Some(first)) = (&dir, &replay.first) {
+                dir.keep_trace(&path.file_stem().unwrap_or_default().to_string_lossy(), first)?;
+                rig.keep_screenshots(dir)?;
             }
             lines.push(verdict(path, &trace, &replay));
             report.add(path, replay);
@@ -109,6 +107,18 @@ impl Report {
         self.divergences
             .extend(replay.divergence.map(|finding| InTrace { finding, trace: path.to_owned() }));
     }
+}
+
+/// The application of `config`, on which to follow traces like `trace`.
+pub fn rig_for(config: &Config, trace: &Trace) -> Result<Rig> {
+    let venue = Venue::local(config)?;
+    if !venue.abilities().traces {
+        return Err(Error::input(
+            "a spawned tester chooses its own actions, so it cannot follow a trace",
+        ));
+    }
+    // Only a spawned tester would write to the folder.
+    Rig::new(venue.runner(Path::new(app::RUNS))?, trace)
 }
 
 /// The run directory that `path` is, or whose trace it is.

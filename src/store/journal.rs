@@ -8,7 +8,7 @@ use std::time::Duration;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{fault_screenshot, keep_picture, state_picture, trace_name};
+use super::{keep_picture, keep_screenshots, state_picture, trace_name};
 use crate::error::{AtPath, Error, Result};
 use crate::files;
 use crate::gui::{Run, Trace};
@@ -115,11 +115,7 @@ impl Journal {
         }
         let (measures, faults) = (run.measures.clone(), run.faults.clone());
         let mut run = Run { measures, faults, ..Run::default() };
-        for fault in &mut run.faults {
-            if let Some(picture) = fault.screenshot.take() {
-                keep_picture(&fault_screenshot(&self.dir, fault), &picture)?;
-            }
-        }
+        keep_screenshots(&self.dir, &mut run.faults)?;
         let entry =
             Entry { version: VERSION, key: key.to_owned(), seconds: elapsed.as_secs_f64(), run };
         let line = serde_json::to_string(&entry).expect("an entry is plain data") + "\n";

@@ -21,10 +21,14 @@ use super::shrink::{Shrinker, moves_of};
 use crate::error::Result;
 use crate::explore::Script;
 use crate::seed;
+use crate::words::counted;
 
-/// Planning stops after this many rounds, or after `FRUITLESS_ROUNDS` in a row that gain nothing.
-const ROUNDS: u64 = 12;
-const FRUITLESS_ROUNDS: u32 = 2;
+const MOST_ROUNDS: u64 = 12;
+/// The longest test that is planned: at first what a person will still read, and after a setback
+/// so little that one surprise spoils no other part of the plan.
+const LONGEST_TESTS: [usize; 2] = [25, 6];
+/// After this many rounds that gain less than half of what they planned, plans make no more guesses.
+const SETBACKS_BEFORE_CAUTION: usize = 2;
 /// An item that this many of the traces that had it do not reach again is unreliable.
 const REPLAYS_PER_ITEM: u32 = 2;
 /// The most runs without actions with which the time to start the application is measured.
@@ -163,39 +167,54 @@ impl Work<'_> {
 
     /// Plans for what is missing and tries the plan, again and again. Gives the first plan's length.
     fn plan_in_rounds(&mut self, method: Method, seed: u64) -> Result<usize> {
-        let (mut first_length, mut fruitless) = (None, 0);
+        let (mut first_length, mut setbacks) = (None, 0);
         let criterion = self.criterion.planned();
         let mut wanted = criterion.items(self.recorded);
-        for round in 0..ROUNDS {
-            self.tell("planning");
-            let seed = seed::derive(seed, "plan", round);
-            let scripts = method.plan(&mut self.graph, self.recorded, criterion, &wanted, seed)?;
-            first_length.get_or_insert(scripts.iter().map(|script| script.moves.len()).sum());
-            let job =
-                |(script, test)| self.rig.job(script, seed::derive(seed, "test", test) >> 32, 1);
-            let jobs: Vec<_> = scripts.into_iter().zip(0..).map(job).collect();
-            let played = self.rig.play(&jobs)?;
-            self.graph.learn(played.iter().map(|it| &it.trace));
+        for round in 0..MOST_ROUNDS {
+            let (seed, is_cautious) =
+                (seed::derive(seed, "plan", round), setbacks >= SETBACKS_BEFORE_CAUTION);
+            self.graph.set_cautious(is_cautious);
+            let longest = LONGEST_TESTS[setbacks.min(1)];
+            let scripts =
+                method.plan(&mut self.graph, self.recorded, criterion, &wanted, longest, seed)?;
+            let length: usize = scripts.iter().map(|script| script.moves.len()).sum();
+            first_length.get_or_insert(length);
+            self.tell(&format!("trying a plan of {}", counted(length, "action")));
+            let played = self.try_out(scripts, seed)?;
             // A stand-in has served once it has been reached, whether or not its test is kept.
             let served = (criterion != self.criterion).then(|| criterion.items(&played));
-            fruitless = if self.adopt(played)? { 0 } else { fruitless + 1 };
+            self.adopt(played)?;
+            let before = wanted.len();
             wanted = served.map_or_else(|| self.missing(), |served| &wanted - &served);
-            if wanted.is_empty() || fruitless == FRUITLESS_ROUNDS || self.rig.is_out_of_time() {
+            setbacks += usize::from(2 * wanted.len() > before);
+            if wanted.is_empty()
+                || (is_cautious && wanted.len() == before)
+                || self.rig.is_out_of_time()
+            {
                 break;
             }
         }
+        self.graph.set_cautious(false);
         Ok(first_length.unwrap_or_default())
     }
 
-    /// Keeps of each candidate what adds coverage and takes the same course again. Says whether any did.
-    fn adopt(&mut self, candidates: Vec<Played>) -> Result<bool> {
+    /// Runs the scripts, each with its own seed, and learns from what happens.
+    fn try_out(&mut self, scripts: Vec<Script>, seed: u64) -> Result<Vec<Played>> {
+        let job = |(script, test)| self.rig.job(script, seed::derive(seed, "test", test), 1);
+        let jobs: Vec<_> = scripts.into_iter().zip(0..).map(job).collect();
+        let played = self.rig.play(&jobs)?;
+        self.graph.learn(played.iter().map(|it| &it.trace));
+        Ok(played)
+    }
+
+    /// Keeps of each candidate what adds coverage and takes the same course again.
+    fn adopt(&mut self, candidates: Vec<Played>) -> Result<()> {
         let mut missing = self.missing();
-        let before = missing.len();
         let useful = candidates.into_iter().filter_map(|played| self.trimmed(played, &mut missing));
         let useful: Vec<_> = useful.collect();
         let confirmed = self.confirm(&useful)?;
         self.tests.extend(confirmed);
-        Ok(self.missing().len() < before)
+        Ok(())
     }
 
     /// `played` up to the last of the `missing` items that it reaches, which are then no longer missing.

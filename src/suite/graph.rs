@@ -22,6 +22,8 @@ type ActionNumber = usize;
 pub const ACTION: u32 = 100;
 /// What is added for each halving of the chance that it does: a surprise ends a test.
 const DOUBT: f64 = 1.5 * ACTION as f64;
+/// What is added if it has been tried only on other screens, so that even its target is a guess.
+const GUESS: u32 = ACTION;
 /// What is added if it has met a fault.
 const FAULT: u32 = 5 * ACTION;
 
@@ -55,6 +57,7 @@ pub struct Graph {
     on_screen: FxHashMap<(Node, ActionNumber), Outcomes>,
     in_state: FxHashMap<(State, ActionNumber), Outcomes>,
     edges: Vec<Vec<Edge>>,
+    is_cautious: bool,
 }
 
 /// The cheapest ways from one node.
@@ -89,6 +92,13 @@ impl Graph {
             if touched.contains(&self.state(node)) {
                 self.edges[node] = self.expected_from(node);
             }
+        }
+    }
+
+    /// Whether to expect of a screen only what has happened on that very screen.
+    pub fn set_cautious(&mut self, is_cautious: bool) {
+        if std::mem::replace(&mut self.is_cautious, is_cautious) != is_cautious {
+            self.edges = (0..self.screens.len()).map(|node| self.expected_from(node)).collect();
         }
     }
 
@@ -227,9 +237,11 @@ impl Graph {
                 Some(here) => edges.extend(here.seen.values().map(|(edge, count)| {
                     priced(edge, (f64::from(*count) + usual(edge.to)) / f64::from(here.tries + 1))
                 })),
+                None if self.is_cautious => {}
                 None => {
                     let leaving = anywhere.seen.iter().filter(|(to, _)| *to != state);
-                    edges.extend(leaving.map(|(_, (edge, _))| priced(edge, usual(edge.to))));
+                    let guesses = leaving.map(|(_, (edge, _))| priced(edge, usual(edge.to)));
+                    edges.extend(guesses.map(|edge| Edge { cost: edge.cost + GUESS, ..edge }));
                 }
             }
         }

@@ -26,6 +26,8 @@ pub struct Replay {
     pub faults: Vec<Recurrence>,
     /// Where the first one left the trace, if none followed it to its end.
     pub divergence: Option<Divergence>,
+    /// What the first one did.
+    pub first: Option<Trace>,
 }
 
 /// A fault, and how often it was met.
@@ -143,6 +145,7 @@ impl Replay {
                 self.divergence = divergence;
             }
             self.count(&played.trace.faults());
+            self.first.get_or_insert(played.trace);
         }
         Ok(())
     }
@@ -153,7 +156,7 @@ impl Replay {
 pub fn replay(rig: &mut Rig, trace: &Trace, runs: Option<u32>) -> Result<Replay> {
     let recorded = trace.faults().into_iter();
     let faults = recorded.map(|fault| Recurrence { fault, runs: 0, rate: 0.0 }).collect();
-    let mut replay = Replay { runs: 0, faults, divergence: None };
+    let mut replay = Replay { runs: 0, faults, divergence: None, first: None };
     replay.extend_to(rig, trace, runs.unwrap_or(1))?;
     if runs.is_some() || replay.faults.iter().all(|it| it.fault.known) {
         return Ok(replay);

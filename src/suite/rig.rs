@@ -5,7 +5,8 @@ use std::time::Instant;
 use crate::error::{Error, Result};
 use crate::evaluate::{Job, Player, Runner, is_past};
 use crate::explore::{Script, Wants};
-use crate::gui::{Fault, Png, Run, Trace};
+use crate::gui::{Fault, Run, Trace};
+use crate::store::{self, RunDir};
 
 /// A run, as far as replay and reduction care.
 #[derive(Clone, Debug)]
@@ -54,11 +55,6 @@ pub struct Rig {
 impl Rig {
     /// For the application on which `trace` was recorded.
     pub fn new(runner: Runner, trace: &Trace) -> Result<Self> {
-        if !runner.abilities().traces {
-            return Err(Error::input(
-                "a spawned tester chooses its own actions, so it cannot follow a trace",
-            ));
-        }
         let mut rig =
             Self { runner, coverage: false, deadline: None, pictured: Vec::new(), app: 0 };
         rig.turn_to(trace).map(|()| rig)
@@ -76,9 +72,9 @@ impl Rig {
         Ok(())
     }
 
-    /// The screen just after `fault`, if a picture of it has been taken.
-    pub fn screenshot_of(&self, fault: &Fault) -> Option<&Png> {
-        self.pictured.iter().find(|it| it.same_cause(fault))?.screenshot.as_ref()
+    /// Writes the screenshots of the faults met so far into a run directory.
+    pub fn keep_screenshots(&mut self, dir: &RunDir) -> Result<()> {
+        store::keep_screenshots(dir.path(), &mut self.pictured)
     }
 
     /// Whether runs are free, and the same for the same seed.

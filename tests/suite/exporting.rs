@@ -32,7 +32,7 @@ fn shop(broken: Arc<AtomicBool>) -> Site {
             "/" => format!("<a href=/item/7>Lamp</a> <a href={help}>Help</a> <button onclick=fail()>Export</button>"),
             "/item/7" => format!(
                 "<input aria-label=Note> <select aria-label=Size><option>S<option>L</select>
-                <button onclick=\"if (confirm('Sure?')) {{ remove(); if ({broken}) oops() }}\">Remove</button>
+                <button onclick=\"if (confirm('Sure?')) {{ this.remove(); if ({broken}) oops() }}\">Remove</button>
                 <button onclick=cart.showModal()>Buy {HOSTILE}</button>
                 <dialog id=cart><button onclick=cart.close()>Done</button></dialog>"
             ),
@@ -52,8 +52,7 @@ fn workspace_for(site: &Site) -> Workspace {
 
 /// The packages that `scripts/test.sh` installs for the exported project.
 fn packages() -> Option<PathBuf> {
-    let packages =
-        Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/suite/playwright/node_modules");
+    let packages = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/suite/export/node_modules");
     if !packages.exists() {
         skip_for_lack_of("Playwright");
     }

@@ -42,6 +42,5 @@ fn record(workspace: &Workspace, app: &str, actions: &[&str], out: &str) -> Stri
     let report =
         workspace.evolve(&format!("replay script.json {app} --runs 1 --out {out} --json")).json();
     assert_eq!(report["actions"], actions.len(), "{report}");
-    let mut traces = workspace.path(out).join("traces").read_dir().unwrap();
-    format!("{out}/traces/{}", traces.next().unwrap().unwrap().file_name().display())
+    format!("{out}/traces/script.json")
 }

@@ -34,11 +34,12 @@ impl Method {
         recorded: &[Played],
         criterion: Criterion,
         wanted: &Items,
+        longest_test: usize,
         seed: u64,
     ) -> Result<Vec<Script>> {
         let nodes: Vec<_> = recorded.iter().map(|played| graph.nodes_of(&played.trace)).collect();
         let Some(start) = graph.start() else { return Ok(Vec::new()) };
-        let terrain = &Terrain::new(graph, start, criterion, wanted);
+        let terrain = &Terrain::new(graph, start, criterion, wanted, longest_test);
         let rng = &mut seed::rng(seed);
         let plan = match self {
             Self::Greedy => Tour::new(terrain).complete(most_for_its_cost).1,

@@ -15,8 +15,6 @@ use crate::suite::graph::{ACTION, Edge, Graph, Node, Routes};
 
 /// What it costs to begin another test.
 const RESTART: u32 = ACTION / 2;
-/// A test grows no longer than this, so that a person can read it, unless a single way is longer.
-const LONGEST_TEST: usize = 25;
 /// The items to choose from: this many of the nearest.
 const CHOICES: usize = 4;
 /// The most nodes and items in all the remembered outlooks, which bounds their memory.
@@ -31,6 +29,8 @@ pub struct Terrain<'a> {
     pub start: Node,
     pub wanted: &'a Items,
     criterion: Criterion,
+    /// A test grows no longer than this, unless a single way is longer.
+    longest_test: usize,
     /// By pair of states.
     items: RefCell<FxHashMap<(usize, usize), Option<usize>>>,
     outlooks: RefCell<FxHashMap<Node, Rc<Outlook<'a>>>>,
@@ -66,12 +66,19 @@ pub struct Tour<'a> {
 }
 
 impl<'a> Terrain<'a> {
-    pub fn new(graph: &'a Graph, start: Node, criterion: Criterion, wanted: &'a Items) -> Self {
+    pub fn new(
+        graph: &'a Graph,
+        start: Node,
+        criterion: Criterion,
+        wanted: &'a Items,
+        longest_test: usize,
+    ) -> Self {
         Self {
             graph,
             start,
             wanted,
             criterion,
+            longest_test,
             items: RefCell::default(),
             outlooks: RefCell::default(),
         }
@@ -153,7 +160,9 @@ impl<'a> Tour<'a> {
                 Leg { item, cost: cost + RESTART * u32::from(restarts), restarts, edges }
             }));
         }
-        legs.retain(|leg| leg.restarts || self.test_length + leg.edges.len() <= LONGEST_TEST);
+        legs.retain(|leg| {
+            leg.restarts || self.test_length + leg.edges.len() <= self.terrain.longest_test
+        });
         legs.sort_by_key(|leg| (leg.item, leg.cost));
         legs.dedup_by_key(|leg| leg.item);
         legs.sort_by_key(|leg| leg.cost);

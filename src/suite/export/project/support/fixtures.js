@@ -153,7 +153,10 @@ export const test = base.extend({
       const met = [];
       /** @type {RegExp[]} */
       const tolerated = [];
-      const unexpected = () => met.filter((fault) => !tolerated.some((it) => it.test(fault)));
+      const check = () => {
+        const unexpected = met.splice(0).filter((fault) => !tolerated.some((it) => it.test(fault)));
+        expect(unexpected, "faults of the application").toEqual([]);
+      };
       context.on("weberror", (report) => met.push(String(report.error())));
       context.on("response", (reply) => {
         const { origin, pathname } = new URL(reply.url());
@@ -172,10 +175,10 @@ export const test = base.extend({
         async expectNone() {
           await page.waitForTimeout(AFTERMATH_MS);
           await expect(page.locator("html"), "the page still answers").toBeAttached();
-          expect(unexpected(), "faults of the application").toEqual([]);
+          check();
         },
       });
-      expect(unexpected(), "faults of the application").toEqual([]);
+      check();
     },
     { auto: true },
   ],
