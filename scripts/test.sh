@@ -33,7 +33,9 @@ scripts/install-apps.sh jsoneditor
 
 cargo fmt --check
 find .ci scripts src tests -name node_modules -prune -o \( -name '*.sh' -o -path .ci/run \) -exec shellcheck {} +
-(cd src/driver/web/page && npm install --silent --no-audit --no-fund && npm run --silent check)
+for scripts in src/driver/web/page src/suite/export; do
+    (cd "$scripts" && npm install --silent --no-audit --no-fund && npm run --silent check)
+done
 cargo clippy --locked --all-targets -- -D warnings
 
 # With this set, a test fails instead of skipping itself for lack of something installed above.

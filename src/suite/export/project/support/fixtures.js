@@ -121,9 +121,10 @@ async function confine(context, { url, fill }) {
   });
 }
 
-/** @type {import("@playwright/test").TestType<
- *   import("@playwright/test").PlaywrightTestArgs & {server: Server, faults: Faults}, {}>} */
-export const test = base.extend({
+/** @type {import("@playwright/test").Fixtures<{server: Server, faults: Faults}, {},
+ *   import("@playwright/test").PlaywrightTestArgs & import("@playwright/test").PlaywrightTestOptions,
+ *   import("@playwright/test").PlaywrightWorkerOptions>} */
+const fixtures = {
   launchOptions: [
     ({ launchOptions }, use) => {
       const found = browser && existsSync(browser) ? browser : undefined;
@@ -182,6 +183,7 @@ export const test = base.extend({
     },
     { auto: true },
   ],
-});
+};
 
+export const test = base.extend(fixtures);
 export { expect };
