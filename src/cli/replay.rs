@@ -112,7 +112,7 @@ impl Report {
 /// The application of `config`, on which to follow traces like `trace`.
 pub fn rig_for(config: &Config, trace: &Trace) -> Result<Rig> {
     let venue = Venue::local(config)?;
-    if !venue.abilities().traces {
+    if !venue.abilities.traces {
         return Err(Error::input(
             "a spawned tester chooses its own actions, so it cannot follow a trace",
         ));

@@ -81,7 +81,7 @@ pub fn reproduce(
     loop {
         let minimal = !shrinker.rig.is_out_of_time();
         shrinker.rig.status("confirming");
-        let trace = shrinker.best.trace.clone();
+        let mut trace = shrinker.best.trace.clone();
         let rate = replay(shrinker.rig, &trace, None)?.rate_of(fault);
         // If the fault comes by chance, shorter scripts may have been given up too soon.
         if minimal && !shrinker.rig.is_simulated() && patience < patience_for(rate) {
@@ -90,6 +90,12 @@ pub fn reproduce(
             shrinker.shrink()?;
         }
         if shrinker.best.actions() == trace.steps.len() {
+            // One action can meet several faults, and whoever reads the trace goes by the last.
+            trace
+                .steps
+                .last_mut()
+                .into_iter()
+                .for_each(|step| step.to.faults.sort_by_key(|it| it.same_cause(fault)));
             return Ok(Reproduction { trace, rate, minimal });
         }
     }

@@ -16,13 +16,13 @@ use crate::{interrupt, seed};
 #[serde(rename_all = "kebab-case")]
 pub enum Method {
     /// Always go where the most is gained for each action
-    #[default]
     Greedy,
     /// Delta debugging: leave out parts of the recorded runs
     Ddmin,
     /// Monte Carlo tree search
     Mcts,
     /// Q-learning with a multi-layer suffix table, then delta debugging
+    #[default]
     QLearning,
 }
 
