@@ -66,7 +66,8 @@ impl Cluster {
         format!("nats://127.0.0.1:{}", self.port)
     }
 
-    fn launch(&self, name: &str, command: &mut Command) -> Process {
+    /// Any program, with its output in files named after `name`.
+    pub fn launch(&self, name: &str, command: &mut Command) -> Process {
         let output = ["out", "err"].map(|end| self.workspace.path(&format!("{name}.{end}")));
         let [stdout, stderr] = output.each_ref().map(|path| File::create(path).unwrap());
         command.current_dir(self.workspace.path("")).stdout(stdout).stderr(stderr);
