@@ -169,7 +169,7 @@ async fn attend(
         if crew.link.connections() != inbox.connection {
             return Err("its server is back".into());
         }
-        if round.is_closing() && !withdrawn {
+        if round.is_closing() {
             mailbox.withdraw_jobs().await?;
             withdrawn = true;
         } else if inbox.caught_up && !sent && !withdrawn {

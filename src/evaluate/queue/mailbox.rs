@@ -10,10 +10,10 @@ use async_nats::jetstream::message::PublishMessage;
 use async_nats::jetstream::object_store::{self, GetErrorKind, ObjectMetadata, ObjectStore};
 use async_nats::jetstream::stream::{self, RetentionPolicy};
 use async_nats::jetstream::{self, Context, Message};
-use futures_util::future::join_all;
+use futures_util::TryStreamExt;
 use tokio::io::AsyncReadExt;
 
-use super::link::Exchange;
+use super::link::{Exchange, TICK};
 
 /// How long the server keeps what a killed coordinator left, for it to resume.
 const KEPT: Duration = Duration::from_secs(7 * 24 * 3600);
@@ -105,13 +105,17 @@ impl Mailbox {
         Ok(takers.cached_info().num_pending == 0 && takers.cached_info().num_ack_pending == 0)
     }
 
-    /// Removes the jobs that no worker has been given.
+    /// Removes the jobs that no worker has been given. They are taken as a worker would take them,
+    /// since deleting them could hit one that a worker has just begun.
     pub async fn withdraw_jobs(&self) -> Exchange<()> {
-        let jobs = self.jetstream.get_stream(self.stream(Tray::Jobs)).await?;
-        let given = jobs.consumer_info(TAKERS).await?.delivered.stream_sequence;
-        let waiting = given + 1..=jobs.cached_info().state.last_sequence;
-        // One that cannot be deleted has been taken meanwhile.
-        join_all(waiting.map(|sequence| jobs.delete_message(sequence))).await;
+        let takers = self.takers(Tray::Jobs).await?;
+        let waiting = takers.cached_info().num_pending as usize;
+        if waiting > 0 {
+            let mut jobs = takers.batch().max_messages(waiting).expires(TICK).messages().await?;
+            while let Some(job) = jobs.try_next().await? {
+                self.finish(&job).await?;
+            }
+        }
         Ok(())
     }
 
