@@ -9,6 +9,8 @@ mod steps;
 
 use std::fmt::Write;
 
+use indexmap::IndexSet;
+
 use super::reduced::Purpose;
 use crate::driver::web::WebConfig;
 use crate::error::Result;
@@ -81,37 +83,43 @@ impl Export<'_> {
         let mut faults = trace.faults();
         // A reproduction's own fault is the last that it meets.
         let guarded = faults.pop_if(|_| Purpose::of(trace) == Some(Purpose::Reproduction));
-        let guarded = guarded.map(|fault| (self.known_faults.lists(&fault), fault));
-        let tolerate = |fault: &Fault| format!("faults.tolerate({});", quote(&as_reported(fault)));
-        let is_heard =
-            |it: &&Fault| matches!(it.kind, FaultKind::Exception | FaultKind::ServerError);
-        let mut lines: Vec<_> = faults.iter().filter(is_heard).map(tolerate).collect();
-        lines.dedup();
+        let heard = faults
+            .iter()
+            .filter(|it| matches!(it.kind, FaultKind::Exception | FaultKind::ServerError));
+        let mut tolerated: IndexSet<_> = heard.map(as_reported).collect();
+        tolerated.retain(|message| guarded.as_ref().is_none_or(|it| as_reported(it) != *message));
+
+        let is_known = guarded.as_ref().is_some_and(|fault| self.known_faults.lists(fault));
+        let mut lines =
+            Vec::from_iter(is_known.then(|| r#"test.fail(true, "a known fault");"#.to_owned()));
+        lines.extend(
+            tolerated.iter().map(|message| format!("faults.tolerate({});", quote(message))),
+        );
         lines.extend(checks::at_start(trace).filter(|_| steps.is_empty()).map(|it| it.to_string()));
         lines.extend(body);
+        lines.extend(guarded.iter().flat_map(guard_against));
 
-        let mut title = title(steps);
-        if let Some((known, fault)) = &guarded {
-            title = format!("does not meet: {}", fault.gist());
-            lines.splice(..0, known.then(|| r#"test.fail(true, "a known fault");"#.to_owned()));
-            lines.push("await faults.expectNone();".to_owned());
-            if let Some((_, text)) =
-                fault.message.split_once(": ").filter(|_| fault.kind == FaultKind::SuspiciousText)
-            {
-                lines
-                    .push(format!("await expect(page.getByText({})).toHaveCount(0);", quote(text)));
-            }
-        }
-        let uses_faults = guarded.is_some() || faults.iter().any(|fault| is_heard(&fault));
-        let fixtures = if uses_faults { "page, faults" } else { "page" };
+        let fixtures =
+            if guarded.is_none() && tolerated.is_empty() { "page" } else { "page, faults" };
+        let title = guarded
+            .map_or_else(|| title(steps), |it| format!("does not meet: {}", as_reported(&it)));
         let title = quote(&format!("{number}. {title:.120}"));
         format!("\ntest({title}, async ({{ {fixtures} }}) => {{\n{}}});\n", indented(&lines))
     }
 }
 
-/// A fault's gist as `support/fixtures.js` words it.
+/// The lines that fail if `fault` has been met.
+fn guard_against(fault: &Fault) -> impl Iterator<Item = String> {
+    let shown = fault.message.split_once(": ").filter(|_| fault.kind == FaultKind::SuspiciousText);
+    let absent = shown
+        .map(|(_, text)| format!("await expect(page.getByText({})).toHaveCount(0);", quote(text)));
+    ["await faults.expectNone();".to_owned()].into_iter().chain(absent)
+}
+
+/// A fault's message as `support/fixtures.js` words it, with a `#` for each number and id. A test
+/// has no stack to go by, so quoted names stay.
 fn as_reported(fault: &Fault) -> String {
-    let gist = fault.gist();
+    let gist = Fault::new(fault.kind, &fault.message).gist();
     gist.trim_start_matches("Uncaught ").trim_start_matches("(in promise) ").to_owned()
 }
 

@@ -142,6 +142,6 @@ fn a_run_becomes_tests_that_pass_and_its_fault_one_that_fails() {
     assert_eq!(workspace.json("export run")["reproductions"], 1);
 
     std::os::unix::fs::symlink(&packages, workspace.path("node_modules")).unwrap();
-    let failing = "1. does not meet: Uncaught ReferenceError: fail is not defined".to_owned();
+    let failing = "1. does not meet: ReferenceError: fail is not defined".to_owned();
     assert_eq!(playwright(&packages, &workspace.path("run/playwright")), (vec![failing], 2));
 }
