@@ -100,7 +100,7 @@ pub struct Suite {
     pub items_before: usize,
     /// Those of them that the suite covers.
     pub items_after: usize,
-    /// Those that it lacks because the traces that had them did not reach them again.
+    /// Those that it lacks because the runs that had them did not reach them again.
     pub items_unreliable: usize,
     /// How long the suite took.
     pub seconds_after: f64,
@@ -148,7 +148,7 @@ struct Work<'a> {
     criterion: Criterion,
     goal: Items,
     tests: Vec<Played>,
-    /// For each item that no plan reached, how many recorded runs have been replayed for it.
+    /// For each item that the application has failed to reach, how many recorded runs have been replayed for it.
     replays: FxHashMap<Item, u32>,
 }
 
@@ -322,12 +322,14 @@ impl Work<'_> {
     fn verify(&mut self) -> Result<(f64, bool)> {
         self.drop_redundancy();
         self.rig.status("verifying the suite");
-        let (before, started) = (self.missing().len(), Instant::now());
+        let (before, started) = (self.missing(), Instant::now());
         let tests = std::mem::take(&mut self.tests);
         self.tests = self.confirm(&tests)?;
         let seconds = started.elapsed().as_secs_f64();
         self.drop_redundancy();
-        Ok((seconds, self.missing().len() == before))
+        let lost = &self.missing() - &before;
+        lost.iter().for_each(|item| _ = self.replays.entry(*item).or_default());
+        Ok((seconds, lost.is_empty()))
     }
 
     /// The seconds that the recorded runs would take, given those that the suite took.
