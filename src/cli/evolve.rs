@@ -11,7 +11,7 @@ use crate::compare::Plan;
 use crate::config::ecj::Parameters;
 use crate::config::{App, Config, QueueOptions, SearchOptions};
 use crate::error::{Error, Result};
-use crate::search::{self, Finding, Limits, Measured, Settings, Stop};
+use crate::search::{self, Finding, Measured, Settings, Stop};
 use crate::store::RunDir;
 
 #[derive(clap::Args)]
@@ -38,9 +38,8 @@ impl Evolve {
         self.score.apply(&mut config);
         let mut jobs = 1;
         if self.params.is_some() || !self.parameter.is_empty() {
-            let mut parameters = Parameters::load(self.params.as_deref(), &self.parameter)?;
-            // As under the preset, a limit among the flags is the only one.
-            parameters.generations.take_if(|_| self.search.limits() != Limits::default());
+            let parameters = Parameters::load(self.params.as_deref(), &self.parameter)?;
+
             jobs = parameters.jobs;
             parameters.apply(&mut config);
         }
