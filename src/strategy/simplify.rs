@@ -18,6 +18,10 @@ const LONGEST_CHAIN: usize = 8;
 impl Strategy {
     /// The smallest form found that chooses each action with the same probability as this one.
     pub fn simplified(&self) -> Self {
+        // No rule fits so small a tree, and a converged population is full of them.
+        if self.size() <= 2 {
+            return self.clone();
+        }
         let mut nodes = Vec::with_capacity(self.size());
         simplify(&mut self.nodes().iter()).flatten(&mut nodes);
         if nodes == self.nodes() {

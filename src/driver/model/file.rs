@@ -75,7 +75,7 @@ impl Model {
 
     /// Reads a model from JSON or RON.
     pub fn parse(text: &str) -> Result<Self> {
-        let file: ModelFile = match text.trim_start().starts_with(['{', '[']) {
+        let file: ModelFile = match text.trim_start().starts_with('{') || !text.contains('(') {
             true => serde_json::from_str(text).map_err(Error::input)?,
             false => files::ron_options().from_str(text).map_err(Error::input)?,
         };
