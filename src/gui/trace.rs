@@ -99,12 +99,12 @@ impl Trace {
         arrival.screen.map(|at| &self.screens[at as usize])
     }
 
-    /// Whether `step` met a fault that was not there from the start.
+    /// Whether `step` met a fault that is neither known nor was there from the start.
     pub fn scores_fault(&self, step: &Step) -> bool {
         step.to
             .faults
             .iter()
-            .any(|fault| !self.start.faults.iter().any(|old| old.same_cause(fault)))
+            .any(|fault| !fault.known && !self.start.faults.iter().any(|old| old.same_cause(fault)))
     }
 
     /// The screen that the run ended on; none after a crash or freeze.

@@ -70,6 +70,11 @@ fn guided_search_learns_a_bug_that_hides_behind_an_unchanged_screen() {
         result.expect(1).json()["runs_with_fault"].as_u64().unwrap()
     };
     assert!(hits("random") < 20 && hits("found") >= 180);
+
+    // Once the bug is known, the traces that met it are no lure.
+    workspace.write("known.ron", r#"(app: Model("model.json"), known_faults: ["space after"])"#);
+    workspace.json("--config known.ron --fitness bug-finder --actions 40 --seed 1 --max-runs 200 --population 30 --out excused");
+    assert!(!workspace.read("excused/top.json").contains("key-space"));
 }
 
 #[test]
