@@ -34,7 +34,7 @@ const JUNIT: &str = "junit.xml";
 pub struct Test {
     /// A run directory, a file, a shipped strategy's name, a strategy's text, or a learner such as
     /// qv-learning
-    #[arg(default_value = "unexecuted-click")]
+    #[arg(default_value = "general")]
     strategy: String,
     /// How many runs [default: 1, or as many as --budget allows]
     #[arg(long, value_name = "N")]

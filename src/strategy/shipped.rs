@@ -9,6 +9,7 @@ macro_rules! embed {
 }
 
 const FILES: &[(&str, &str)] = embed![
+    "general",
     "random",
     "unexecuted",
     "unexecuted-click",

@@ -76,7 +76,7 @@ fn rewrite(node: Node, mut operands: Vec<Term>) -> Term {
         }
         (And | Or, [a, b]) if a.always_equals(b) => Some(a.clone()),
         (And | Or, [a, b]) if a.negates(b) || b.negates(a) => Some(Known(node.op == Or)),
-        (Nearest, [inner]) if inner.is(Anything) => Some(inner.clone()),
+        (Nearest, [inner]) if inner.is(Anything) || inner.is(Nearest) => Some(inner.clone()),
 
         (Equals | EqualsType | GreaterThan, [a, b]) if a.always_equals(b) => {
             Some(Known(node.op != GreaterThan))

@@ -113,6 +113,17 @@ fn a_search_leaves_what_inspect_run_and_a_warm_start_need() {
 }
 
 #[test]
+fn run_uses_the_general_strategy_unless_told_otherwise() {
+    let workspace = Workspace::new();
+    let scores = |strategy: &str| {
+        workspace.evolve(&format!("run {strategy} --runs 20 --seed 1 --json")).json()["mean_score"]
+            .clone()
+    };
+    assert_eq!(scores(""), scores("general"));
+    assert_ne!(scores(""), scores("random"));
+}
+
+#[test]
 fn several_applications_are_searched_at_once() {
     let workspace = Workspace::new();
     workspace.write(
