@@ -61,13 +61,19 @@ impl Strategy {
     }
 
     /// The smaller strategies that result from one cut: a node replaced by an operand of its own
-    /// type, or a whole branch by `random-action`.
+    /// type, a `pick` without its rank, or a whole branch replaced by `random-action`.
     pub fn prunings(&self) -> Vec<Self> {
         let gives = |at: usize| self.0[at].op.row().gives;
         let mut pruned = Vec::new();
         for at in 0..self.size() {
             let kept = self.operands(at).into_iter().filter(|&operand| gives(operand) == gives(at));
             pruned.extend(kept.map(|operand| self.replaced(at, self.subtree(operand))));
+            if self.0[at].op == Op::PickBest {
+                let operands = self.operands(at);
+                let unranked =
+                    [&[Op::Pick.into()], self.subtree(operands[0]), self.subtree(operands[2])];
+                pruned.push(self.replaced(at, &unranked.concat()));
+            }
             if at > 0 && gives(at) == Type::Action && self.0[at].op.arity() > 0 {
                 pruned.push(self.replaced(at, &[Op::RandomAction.into()]));
             }

@@ -206,6 +206,20 @@ fn the_simplifier_keeps_the_distribution_of_choices() {
 }
 
 #[test]
+fn pruning_offers_each_single_cut() {
+    let cuts = strategy("pick untried and submit by rarity else escape").prunings();
+    let mut expected = [
+        "escape",
+        "pick untried and submit else escape",
+        "pick untried by rarity else escape",
+        "pick submit by rarity else escape",
+    ]
+    .map(strategy);
+    expected.sort();
+    assert_eq!(cuts, expected);
+}
+
+#[test]
 fn every_file_in_strategies_is_shipped() {
     let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/strategies")).unwrap();
     let files: Vec<_> = folder.map(|entry| entry.unwrap().path()).collect();
