@@ -1,12 +1,15 @@
 //! The terminal: progress on standard error, results on standard output.
 
 use std::fmt::Display;
-use std::io::{ErrorKind, Write};
+use std::io::{ErrorKind, IsTerminal, Write};
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use indicatif::{FormattedDuration, ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
+use indicatif::{
+    FormattedDuration, ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressState,
+    ProgressStyle,
+};
 
 use crate::error::{AtPath, Result};
 use crate::progress::Progress;
@@ -81,10 +84,8 @@ impl Console {
         let style =
             ProgressStyle::with_template("{spinner} {time}{human_pos} runs  {prefix}{wide_msg}");
         let style = style.expect("the template is valid").with_key("time", time);
-        let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
-        if !bar.is_hidden() {
-            bar.enable_steady_tick(Duration::from_millis(200));
-        }
+        let bar = ProgressBar::hidden().with_style(style).with_finish(ProgressFinish::AndClear);
+
         Self { bar, plan }
     }
 }
@@ -96,7 +97,17 @@ impl Progress for Console {
     }
 
     fn runs(&self, total: u64) {
-        self.plan.lock().expect("no holder panics").runs_before.get_or_insert(total);
+        let is_first = {
+            let mut plan = self.plan.lock().expect("no holder panics");
+            let is_first = plan.runs_before.is_none();
+            plan.runs_before.get_or_insert(total);
+            is_first
+        };
+        // Not earlier, or the bar would be left standing above the line that announces the work.
+        if is_first && std::io::stderr().is_terminal() {
+            self.bar.set_draw_target(ProgressDrawTarget::stderr());
+            self.bar.enable_steady_tick(Duration::from_millis(200));
+        }
         self.bar.set_position(total);
     }
 
