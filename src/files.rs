@@ -101,12 +101,14 @@ pub fn write_json(path: &Path, value: &impl serde::Serialize) -> Result<()> {
     write_atomic(path, serde_json::to_vec(value).map_err(|error| Error::in_file(path, error))?)
 }
 
+/// The one field that every release can read from any of our JSON.
+#[derive(Deserialize)]
+pub(crate) struct Versioned {
+    pub version: u32,
+}
+
 /// Reads one of our JSON files, which all carry a `version`.
 pub fn read_versioned<T: DeserializeOwned>(path: &Path, supported: u32) -> Result<T> {
-    #[derive(Deserialize)]
-    struct Versioned {
-        version: u32,
-    }
     let text = read_text(path, 1024 * MIB)?;
     let damaged = |source| Error::Damaged { path: path.to_owned(), source };
     let Versioned { version } = serde_json::from_str(&text).map_err(damaged)?;

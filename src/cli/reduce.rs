@@ -179,9 +179,7 @@ impl ReduceFlags {
         output: &OutputFlags,
     ) -> Result<(Rig, RunDir)> {
         let mut rig = rig_for(config, trace)?;
-        rig.deadline = self
-            .budget
-            .map(|budget| rig.runner.deadline(budget.min(Duration::from_secs(u32::MAX.into()))));
+        rig.deadline = self.budget.map(|budget| rig.runner.deadline(budget));
         let parent = holder(source).map_or(app::RUNS.into(), |dir| dir.join(suite::REDUCED));
         let dir = output.create(&parent, label, config)?;
         console::say(format_args!("Reducing {} on {}", source.display(), config.app));

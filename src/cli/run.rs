@@ -178,8 +178,7 @@ struct Testing<'a> {
 impl Testing<'_> {
     fn run(&mut self, runner: &mut Runner, whole: &Job, budget: Option<Duration>) -> Result<()> {
         let abilities = runner.abilities();
-        let deadline =
-            budget.map(|budget| runner.deadline(budget.min(Duration::from_secs(u32::MAX.into()))));
+        let deadline = budget.map(|budget| runner.deadline(budget));
         runner.progress().plan(Some(u64::from(whole.runs) * u64::from(abilities.apps)), deadline);
         for first in (0..whole.runs).step_by(self.batch as usize).take_while(|_| !is_past(deadline))
         {

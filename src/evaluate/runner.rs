@@ -89,6 +89,8 @@ impl Runner {
 
     /// The moment at which `budget` will have been spent.
     pub fn deadline(&self, budget: Duration) -> Instant {
+        // A longer one could overflow the clock, and would never be reached anyway.
+        let budget = budget.min(Duration::from_secs(u32::MAX.into()));
         self.started
             + budget.saturating_sub(
                 Duration::try_from_secs_f64(self.totals.seconds).unwrap_or_default(),

@@ -65,10 +65,6 @@ pub fn journalled_runs(dir: &Path) -> Result<impl Iterator<Item = (Run, String)>
 impl Journal {
     /// Opens the journal in `dir`, or begins it. A line that is not whole is a run to make again.
     pub fn open(dir: &Path) -> Result<Self> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            version: u32,
-        }
         let path = dir.join(FILE);
         let file = File::options().create(true).read(true).append(true).open(&path).at(&path)?;
         let mut reader =
@@ -81,7 +77,7 @@ impl Journal {
         };
         let mut line = Vec::new();
         while reader.read_until(b'\n', &mut line).at(&path)? > 0 {
-            if let Ok(Versioned { version }) = serde_json::from_slice(&line) {
+            if let Ok(files::Versioned { version }) = serde_json::from_slice(&line) {
                 files::check_version(version, VERSION)
                     .map_err(|error| Error::in_file(&path, error))?;
             }
