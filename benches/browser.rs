@@ -8,5 +8,5 @@
 mod stepping;
 
 fn main() -> strategy_evolver::Result<()> {
-    stepping::report(&["jsoneditor", "svgedit", "django"], 60)
+    stepping::against_fixed_wait(&["jsoneditor", "svgedit", "django"], 60)
 }

@@ -7,5 +7,5 @@
 mod stepping;
 
 fn main() -> strategy_evolver::Result<()> {
-    stepping::report(&["mousepad", "vlc"], 100)
+    stepping::against_fixed_wait(&["mousepad", "vlc"], 100)
 }

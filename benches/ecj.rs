@@ -9,9 +9,7 @@ mod common;
 use std::process::Command;
 
 use rand::RngExt;
-use strategy_evolver::gp::{Breeder, Params, Primitives};
-use strategy_evolver::seed;
-use strategy_evolver::strategy::{Language, Op};
+use strategy_evolver::internals::{Breeder, Language, Op, Params, Primitives, seed};
 use wait4::Wait4;
 
 use common::Workspace;

@@ -16,11 +16,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use strategy_evolver::Result;
-use strategy_evolver::config::Config;
-use strategy_evolver::evaluate::queue::{self, Address, Post};
-use strategy_evolver::evaluate::{Abilities, Job, Worker};
 use strategy_evolver::gui::{Measures, Run};
-use strategy_evolver::progress::Silent;
+use strategy_evolver::internals::{
+    Abilities, Address, Config, Job, Post, Silent, Worker, serve as serve_queue,
+};
 
 use cluster::{Cluster, Process};
 
@@ -52,7 +51,7 @@ fn serve(url: &str) -> Result<()> {
         retries: 0,
     };
     eprintln!("Working on nothing");
-    queue::serve(&Address::new(url)?, post, Arc::new(Silent))
+    serve_queue(&Address::new(url)?, post, Arc::new(Silent))
 }
 
 fn sleeping(cluster: &Cluster, name: &str) -> Process {

@@ -10,7 +10,8 @@ mod common;
 use std::path::Path;
 
 use serde_json::Value;
-use strategy_evolver::strategy::{Language, Op, Strategy};
+use strategy_evolver::Strategy;
+use strategy_evolver::internals::{Language, Op};
 
 use common::Workspace;
 

@@ -4,16 +4,18 @@
 #
 #   scripts/bench-rivals.sh OUT [flags that name the application, --seed, --jobs]
 #
-# RUNS is the number of fresh runs for each (100), and EVOLVE names the binary. On a model, THESIS=1
-# adds the winner of the thesis's own search, which would take many hours on a real application.
+# RUNS is the number of fresh runs for each (100), SEARCH holds further flags for the search, and
+# EVOLVE names the binary. On a model, THESIS=1 adds the winner of the thesis's own search, which
+# would take many hours on a real application.
 set -euo pipefail
 
 out=${1:?usage: bench-rivals.sh OUT [application flags]}
 shift
 evolve=${EVOLVE:-evolve}
 classic=(unexecuted unexecuted-click)
+read -ra search <<<"${SEARCH:-}"
 
-"$evolve" "$@" --out "$out/ours"
+"$evolve" "$@" "${search[@]}" --out "$out/ours"
 if [[ -n ${THESIS:-} ]]; then
     "$evolve" --preset thesis "$@" --out "$out/thesis"
     classic+=("$out/thesis")

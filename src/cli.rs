@@ -8,13 +8,13 @@ mod export;
 mod faults;
 mod init;
 mod inspect;
+mod manual;
 mod reduce;
 mod replay;
 mod report;
 mod run;
 mod spy;
 mod testers;
-mod venue;
 #[cfg(feature = "queue")]
 mod worker;
 
@@ -43,6 +43,7 @@ enum Command {
     /// Write a commented config, evolve.ron
     Init(init::Init),
     /// List and picture what would be clicked, and what is filtered
+    #[command(mut_args = app::without_queue)]
     Spy(Box<spy::Spy>),
     /// Continue an interrupted search or comparison, or extend a finished search
     Resume(evolve::Resume),
@@ -58,11 +59,18 @@ enum Command {
     /// Write report.html for a search or a comparison
     Report(report::Report),
     /// Follow a trace again, to confirm its fault or to see what has changed
+    #[command(mut_args = app::without_queue)]
     Replay(Box<replay::Replay>),
     /// Shrink a faulty trace to a minimal one, or a run's traces to a small suite
+    #[command(mut_args = app::without_queue)]
     Reduce(Box<reduce::Reduce>),
     /// Write a run's reduced web traces as Playwright tests
+    #[command(mut_args = app::without_queue)]
     Export(Box<export::Export>),
+    /// Print a script with which a shell completes these commands
+    Completions(manual::Completions),
+    /// Print the man page
+    Man(manual::Man),
 }
 
 /// How a command that did its work ends.
@@ -107,5 +115,7 @@ fn execute(cli: Cli) -> Result<Ending> {
         Some(Command::Replay(replay)) => replay.execute(),
         Some(Command::Reduce(reduce)) => reduce.execute(),
         Some(Command::Export(export)) => export.execute(),
+        Some(Command::Completions(completions)) => completions.execute(),
+        Some(Command::Man(man)) => man.execute(),
     }
 }

@@ -15,19 +15,21 @@ use rand::seq::SliceRandom;
 pub use plan::{Contender, Entrant, Length, Plan};
 pub use results::{Comparison, Pair, Section};
 pub use tables::Table;
-pub use tally::{Group, Reach, Tally};
+pub use tally::{Group, Tally};
 
 use crate::error::{Error, Result};
-use crate::evaluate::{Job, Outcome, Player, Runner, is_past};
+use crate::evaluate::{Job, Player, Runner, is_past};
 use crate::explore::Wants;
 use crate::fitness::Scoring;
+use crate::gui::Run;
 use crate::seed;
 use crate::store::RunDir;
 use crate::suite::Faults;
 use scores::Scores;
 
-/// Simulated runs of each group that are made at once, which bounds the memory for their traces.
-const SIMULATED_BATCH: u32 = 256;
+/// Each group's simulated runs are made about this many actions at a time, which bounds the memory
+/// for their traces.
+const SIMULATED_BATCH: u32 = 25_600;
 /// The runs of each group whose traces the report draws on.
 const TRACES_KEPT: usize = 30;
 
@@ -35,7 +37,7 @@ const TRACES_KEPT: usize = 30;
 /// follow from `seed`, so after an interruption it asks for them again, and the journal answers.
 pub fn compare(
     plan: &Plan,
-    scoring: Scoring,
+    scoring: &Scoring,
     seed: u64,
     runner: &mut Runner,
     dir: &RunDir,
@@ -53,15 +55,16 @@ pub fn compare(
     };
     for app in 0..abilities.apps {
         for length in &plan.lengths {
-            let scoring = Scoring { actions: length.actions, ..scoring };
+            let scoring = Scoring { actions: length.actions, ..scoring.clone() };
             let seed = seed::derive(seed, "compare", study.heats.len() as u64);
-            let lanes = study.lanes(app, scoring, seed, runner)?;
+            let lanes = study.lanes(app, &scoring, seed, runner)?;
             study.heats.push(Heat { app, scoring, samples: length.runs / plan.campaign, lanes });
         }
     }
 
+    let all_actions: u32 = plan.lengths.iter().map(|length| length.actions).sum();
     let batch = match abilities.simulated {
-        true => SIMULATED_BATCH.div_ceil(plan.campaign),
+        true => (SIMULATED_BATCH / all_actions).clamp(1, 256).div_ceil(plan.campaign),
         false => abilities.workers as u32 * 4_u32.div_ceil(plan.campaign),
     };
     let samples = study.heats.iter().map(|heat| heat.samples).max().unwrap_or(0);
@@ -110,7 +113,7 @@ impl Study<'_> {
     fn lanes(
         &self,
         app: u32,
-        scoring: Scoring,
+        scoring: &Scoring,
         seed: u64,
         runner: &mut Runner,
     ) -> Result<Vec<Lane>> {
@@ -119,6 +122,7 @@ impl Study<'_> {
             transitions: true,
             coverage: abilities.coverage,
             trace: abilities.traces,
+            outline: true,
             pictures: !abilities.simulated,
             ..Wants::default()
         };
@@ -165,7 +169,7 @@ impl Study<'_> {
             runner.run(&jobs, self.deadline)?.into_iter().zip(&jobs).zip(places)
         {
             match outcome.runs.len() == job.runs as usize {
-                true => self.add_sample(place, job, outcome)?,
+                true => self.add_sample(place, job, &outcome.runs, runner)?,
                 false => is_whole = false,
             }
         }
@@ -176,21 +180,19 @@ impl Study<'_> {
         &mut self,
         (heat, lane): (usize, usize),
         job: &Job,
-        outcome: Outcome,
+        runs: &[Run],
+        runner: &mut Runner,
     ) -> Result<()> {
         let Heat { scoring, lanes, .. } = &mut self.heats[heat];
         let tally = &mut lanes[lane].tally;
+        let early = TRACES_KEPT.saturating_sub(tally.traces.len());
+        tally.traces.extend(self.faults.take_in(runs, job, early, runner, self.dir)?);
         let mut sum = 0.0;
-        for (run, seed) in outcome.runs.iter().zip(job.seeds()) {
+        for run in runs {
             let score = scoring.required_score(&run.measures)?;
             sum += score;
-            let is_early = tally.traces.len() < TRACES_KEPT;
-            let trace = run.trace.as_ref().filter(|_| is_early || self.faults.is_news(run));
-            let name = trace.map(|trace| self.dir.keep_trace(&job.key(seed), trace)).transpose()?;
-            self.faults.add(run, self.dir.path(), name.as_deref());
-            tally.traces.extend(name.filter(|_| is_early));
             tally.add(run);
-            self.scores.add(tally, job, seed, score, run);
+            self.scores.add(tally, job, score, run);
         }
         tally.scores.push(sum / f64::from(job.runs));
         Ok(())
@@ -200,7 +202,7 @@ impl Study<'_> {
         let section = |heat: &Heat| {
             let tallies: Vec<_> = heat.lanes.iter().map(|lane| &lane.tally).collect();
             let app = (runner.abilities().apps > 1).then_some(heat.app + 1);
-            Section::of(&tallies, self.plan.baseline(), heat.scoring, self.plan.campaign, app)
+            Section::of(&tallies, self.plan.baseline(), &heat.scoring, self.plan.campaign, app)
         };
         let comparison = Comparison::new(
             runner.totals(),

@@ -6,28 +6,30 @@ mod identity;
 mod queue;
 mod search;
 mod strategies;
+mod supplied;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-pub use app::{Access, App, MakeDriver, Target};
+pub use app::{Access, App};
 pub use queue::QueueOptions;
 pub use search::{Preset, SearchOptions};
 pub use strategies::{player_named, strategies_named};
+pub use supplied::Supplied;
 
 use crate::error::{AtPath, Error, Result};
 use crate::files::{self, MIB};
 use crate::fitness::{Fitness, Scoring};
-use crate::gui::KnownFaults;
+use crate::gui::{KnownFaults, MAX_ACTIONS};
+use crate::report::Subject;
 use crate::store::{self, RunDir};
 
 /// The config that is used when no application is named.
 pub const DEFAULT_FILE: &str = "evolve.ron";
 const VERSION: u32 = 1;
 const MAX_BYTES: u64 = 16 * MIB;
-const MAX_ACTIONS: u32 = 1_000_000;
 const MAX_JOBS: usize = 1024;
 const MAX_BUDGET: Duration = Duration::from_secs(366 * 24 * 3600);
 
@@ -57,6 +59,9 @@ pub struct Config {
     /// The queue that takes the runs. It holds for one command, and is never stored.
     #[serde(skip)]
     pub queue: QueueOptions,
+    /// A program's own driver and fitness, which cannot be stored.
+    #[serde(skip)]
+    pub supplied: Supplied,
     /// The most actions in a run.
     pub actions: u32,
     /// Where all other seeds come from. By default a new one each time.
@@ -90,6 +95,7 @@ impl Default for Config {
             allow_remote: false,
             headed: false,
             queue: QueueOptions::default(),
+            supplied: Supplied::default(),
             actions: 100,
             seed: None,
             jobs: None,
@@ -159,7 +165,14 @@ impl Config {
             actions: self.actions,
             window: self.window,
             burst_cost: self.burst_cost,
+            custom: self.supplied.fitness.clone(),
         }
+    }
+
+    /// What a report says of the work.
+    pub fn subject(&self) -> Subject {
+        let (app, seed) = (self.app.to_string(), self.seed.unwrap_or_default());
+        Subject { app, scoring: self.scoring(), seed, is_search: self.search.method.is_some() }
     }
 
     /// Refuses values that make no sense.

@@ -8,6 +8,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why the work could not be done.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum Error {
     /// Bad usage or input. Trying again would not help.
     #[error("{0}")]
@@ -48,11 +49,11 @@ impl Error {
     }
 
     /// An [`Error::Input`] about the contents of a file.
-    pub fn in_file(path: &Path, message: impl Display) -> Self {
+    pub(crate) fn in_file(path: &Path, message: impl Display) -> Self {
         Self::Input(format!("{}: {message}", path.display()))
     }
 
-    /// The process's exit status when this error ends it.
+    /// The status with which the `evolve` command ends on this error.
     pub fn exit_status(&self) -> u8 {
         match self {
             Self::Input(_) | Self::Io { .. } | Self::Damaged { .. } => 2,
@@ -79,8 +80,15 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     let word = word.to_lowercase();
     candidates
         .into_iter()
+        // The distance takes time and memory by the product of the lengths.
+        .filter(|name| name.len().max(word.len()) <= 200)
         .map(|name| (strsim::normalized_damerau_levenshtein(&word, &name.to_lowercase()), name))
         .filter(|(likeness, _)| *likeness >= 0.6)
         .max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(a.1)))
         .map(|(_, name)| name)
+}
+
+/// The end of a message about an unknown `word`: the nearest candidate, if any is near.
+pub fn did_you_mean<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
+    nearest(word, candidates).map(|near| format!("; did you mean `{near}`?")).unwrap_or_default()
 }

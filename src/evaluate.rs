@@ -20,7 +20,7 @@ pub use identity::Identity;
 pub use leftovers::stopping_leftovers;
 pub use runner::{Outcome, Runner};
 pub use several::{Several, hire_for_several};
-pub use simulation::{Simulation, thread_pool};
+pub use simulation::{Simulation, cores, thread_pool};
 pub use threads::{Hire, Threads};
 pub use worker::{Exploring, Worker};
 

@@ -14,7 +14,7 @@ use crate::gui::{Fault, Png, Run, StateId, StatePicture, Steps, View};
 use crate::picture::Thumbnail;
 use crate::seed::{self, Rng};
 use crate::strategy::Interpreter;
-pub use learner::{Algorithm, Campaign, Learner, Reward};
+pub use learner::{Campaign, Learner};
 use record::Recorder;
 pub use script::{Move, Script};
 pub use usage::{BranchUsage, Usage};
@@ -69,6 +69,8 @@ pub struct Wants {
     pub coverage: bool,
     /// Every step.
     pub trace: bool,
+    /// In the trace, only the way that the run took, and not what else was on offer.
+    pub outline: bool,
     /// All of it at the pace of the application's own timers.
     pub real_time: bool,
     /// In the trace, the locators of all that is on offer, for an exported test to assert.
@@ -113,8 +115,8 @@ impl<W: World> Explorer<W> {
         self.runs += 1;
         self.transitions.clear();
         let mut rng = seed::rng(seed);
-        let mut recorder = wants.trace.then(|| Recorder::new(&self.world, seed, wants.locators));
-        let mut run = Run::default();
+        let mut recorder = wants.trace.then(|| Recorder::new(&self.world, seed, wants));
+        let mut run = Run { seed, ..Run::default() };
         self.note_faults(&mut run.faults, 0);
         let faults_at_start = run.faults.len();
         let mut new_transitions = Steps::default();
@@ -158,8 +160,10 @@ impl<W: World> Explorer<W> {
         run.measures.actions = step;
         run.measures.state_model = wants.transitions.then(|| 1 + new_transitions.count());
         run.measures.new_transitions = wants.transitions.then_some(new_transitions);
-        run.measures.coverage = self.world.finish()?;
-        run.trace = recorder.map(|recorder| Box::new(recorder.finish()));
+        let coverage = self.world.finish()?;
+        run.measures.coverage = coverage.as_ref().map(|coverage| coverage.amount);
+        run.trace =
+            recorder.map(|recorder| Box::new(recorder.finish(coverage.unwrap_or_default().pieces)));
         Ok(run)
     }
 

@@ -1,7 +1,7 @@
 //! Reading the user's files and writing ours.
 
 use std::fs::File;
-use std::io::{Read, Write};
+use std::io::{Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use encoding_rs::Encoding;
@@ -111,7 +111,70 @@ pub(crate) struct Versioned {
 pub fn read_versioned<T: DeserializeOwned>(path: &Path, supported: u32) -> Result<T> {
     let text = read_text(path, 1024 * MIB)?;
     let damaged = |source| Error::Damaged { path: path.to_owned(), source };
-    let Versioned { version } = serde_json::from_str(&text).map_err(damaged)?;
-    check_version(version, supported).map_err(|error| Error::in_file(path, error))?;
+    // We write the version first, which spares a large file a second reading.
+    if !text.starts_with(&format!(r#"{{"version":{supported},"#)) {
+        let Versioned { version } = serde_json::from_str(&text).map_err(damaged)?;
+        check_version(version, supported).map_err(|error| Error::in_file(path, error))?;
+    }
     serde_json::from_str(&text).map_err(damaged)
+}
+
+/// The same for a result, which resuming writes again: none if it is not there, or is damaged.
+pub fn read_result<T: DeserializeOwned>(path: &Path, supported: u32) -> Result<Option<T>> {
+    match path.exists().then(|| read_versioned(path, supported)).transpose() {
+        Err(Error::Damaged { .. }) => Ok(None),
+        read => read,
+    }
+}
+
+/// The last few lines of a log, however long it has grown and whatever bytes it holds.
+pub fn last_lines(log: &Path) -> Vec<String> {
+    let mut tail = Vec::new();
+    let _ = File::open(log).and_then(|mut file| {
+        file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(4096)))?;
+        file.read_to_end(&mut tail)
+    });
+    let text = String::from_utf8_lossy(&tail);
+    let lines: Vec<_> = text.lines().filter(|line| !line.trim().is_empty()).collect();
+    lines[lines.len().saturating_sub(10)..].iter().map(|line| line.to_string()).collect()
+}
+
+/// Makes `to` a copy of the file or folder `from`. A file is overwritten in place, so that a server
+/// that holds it open sees the change.
+pub fn copy(from: &Path, to: &Path) -> Result<()> {
+    let source = from.canonicalize().at(from)?;
+    if to.canonicalize().is_ok_and(|to| to.starts_with(&source) || source.starts_with(&to)) {
+        return Err(Error::in_file(to, format!("cannot be restored from {}", from.display())));
+    }
+    if !source.is_dir() {
+        return std::fs::copy(from, to).map(drop).at(to);
+    }
+    if to.exists() {
+        std::fs::remove_dir_all(to).at(to)?;
+    }
+    std::fs::create_dir(to).at(to)?;
+    for entry in std::fs::read_dir(from).at(from)? {
+        let name = entry.at(from)?.file_name();
+        copy(&from.join(&name), &to.join(&name))?;
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_folder_is_restored_exactly_and_never_from_itself() {
+        let root = tempfile::tempdir().unwrap();
+        let (clean, live) = (root.path().join("clean"), root.path().join("live"));
+        for (folder, file) in [(&clean, "kept"), (&live, "added")] {
+            std::fs::create_dir(folder).unwrap();
+            std::fs::write(folder.join(file), file).unwrap();
+        }
+        copy(&clean, &live).unwrap();
+        assert!(live.join("kept").exists() && !live.join("added").exists());
+        assert!(copy(&clean, root.path()).is_err() && copy(&clean, &clean).is_err());
+        assert!(clean.join("kept").exists());
+    }
 }

@@ -1,12 +1,16 @@
 //! From what a run measured to its score. Higher is better.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 use crate::gui::{Measures, Steps};
+use crate::words::name_of;
 
 /// What a search strives for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[non_exhaustive]
 pub enum Fitness {
     /// Distinct states.
     #[default]
@@ -21,16 +25,19 @@ pub enum Fitness {
     Combined,
     /// The application's code that ran.
     CodeCoverage,
+    /// A program's [own function](crate::Evolver::custom_fitness).
+    #[value(skip)]
+    Custom,
 }
 
 impl Fitness {
     /// Whether runs must count pairs of states.
-    pub fn needs_transitions(self) -> bool {
-        matches!(self, Self::StateModel | Self::Combined)
+    pub(crate) fn needs_transitions(self) -> bool {
+        matches!(self, Self::StateModel | Self::Combined | Self::Custom)
     }
 
     /// Whether a fault raises the score.
-    pub fn rewards_faults(self) -> bool {
+    pub(crate) fn rewards_faults(self) -> bool {
         matches!(self, Self::BugFinder | Self::Combined)
     }
 }
@@ -38,12 +45,15 @@ impl Fitness {
 /// The name on the command line.
 impl std::fmt::Display for Fitness {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.pad(clap::ValueEnum::to_possible_value(self).expect("no fitness is hidden").get_name())
+        f.pad(&if *self == Self::Custom { "custom".to_owned() } else { name_of(self) })
     }
 }
 
+/// A program's own function from a run's measures to its score.
+pub type CustomFitness = Arc<dyn Fn(&Measures) -> f64 + Send + Sync>;
+
 /// A fitness with its parameters.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone)]
 pub struct Scoring {
     /// The function.
     pub fitness: Fitness,
@@ -53,6 +63,8 @@ pub struct Scoring {
     pub window: u32,
     /// What each burst costs.
     pub burst_cost: f64,
+    /// The function behind [`Fitness::Custom`].
+    pub custom: Option<CustomFitness>,
 }
 
 impl Scoring {
@@ -70,7 +82,9 @@ impl Scoring {
                 self.steepness(run.new_transitions.as_ref()?)
                     + fault_reward(&|at| self.actions.saturating_sub(at))
             }
-            Fitness::CodeCoverage => run.coverage.as_ref()?.amount,
+            Fitness::CodeCoverage => run.coverage?,
+            Fitness::Custom => Some(self.custom.as_ref()?(run))
+                .filter(|score| score.is_finite() && *score >= 0.0)?,
         })
     }
 
@@ -79,6 +93,7 @@ impl Scoring {
         self.score(run).ok_or_else(|| {
             let lack = match self.fitness {
                 Fitness::StateModel => "the tester's metrics have no AbstractStates column",
+                Fitness::Custom => "the function must give a finite number from 0 up",
                 _ => "the runs do not measure it",
             };
             Error::input(format!("--fitness {} cannot be scored: {lack}", self.fitness))
@@ -109,14 +124,15 @@ mod tests {
         let run = Measures {
             actions: 20,
             states: 9,
-            discoveries: vec![1, 2, 4, 9, 15, 17, 18, 20].into(),
+            discoveries: Steps::from_iter([1, 2, 4, 9, 15, 17, 18, 20]),
             state_model: Some(5),
-            new_transitions: Some(vec![1, 4, 7, 11].into()),
+            new_transitions: Some(Steps::from_iter([1, 4, 7, 11])),
             first_fault: Some(12),
             coverage: None,
         };
-        let score =
-            |fitness| Scoring { fitness, actions: 20, window: 3, burst_cost: 1.0 }.score(&run);
+        let score = |fitness| {
+            Scoring { fitness, actions: 20, window: 3, burst_cost: 1.0, custom: None }.score(&run)
+        };
         assert_eq!(score(Fitness::UniqueStates), Some(9.0));
         assert_eq!(score(Fitness::CurveSteepness), Some(2.0 + 0.0 + 3.0));
         assert_eq!(score(Fitness::StateModel), Some(5.0));

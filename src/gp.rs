@@ -21,6 +21,7 @@ use vary::Variation;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Individual {
     /// Its tree.
+    #[serde(serialize_with = "crate::strategy::packed")]
     pub strategy: Strategy,
     /// Higher is better. None until measured; an unchanged copy inherits it.
     pub merit: Option<f64>,

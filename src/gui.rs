@@ -4,15 +4,17 @@ mod action;
 mod fault;
 mod measures;
 mod trace;
-mod view;
+pub(crate) mod view;
 
 pub use action::{
     Action, ActionType, BACK_KEY, ESCAPE_KEY, Field, FieldKind, Gesture, Locator, SUBMIT_ROLE,
 };
-pub use fault::{Fault, FaultKind, KnownFaults};
+pub(crate) use fault::KnownFaults;
+pub use fault::{Fault, FaultKind};
+pub(crate) use measures::MAX_ACTIONS;
 pub use measures::{Measures, Run, StatePicture, Steps};
 pub use trace::{Arrival, SeenScreen, Step, Trace};
-pub use view::{ActionId, Catalog, Facts, Marks, StateId, View, type_bounds};
+pub(crate) use view::{ActionId, Catalog, Facts, Marks, StateId, View, type_bounds};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
@@ -29,12 +31,11 @@ pub struct Screen {
 }
 
 /// The application's code that ran.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Coverage {
     /// How much: a number of JavaScript blocks, or the figure that the user's own probe gave.
     pub amount: f64,
     /// A repeatable id for each covered piece, sorted. Empty if only the amount is known.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub pieces: Vec<u32>,
 }
 
@@ -44,7 +45,7 @@ pub struct Png(String);
 
 impl Png {
     /// From the bytes of a file.
-    pub fn new(bytes: &[u8]) -> Self {
+    pub(crate) fn new(bytes: &[u8]) -> Self {
         Self(BASE64_STANDARD.encode(bytes))
     }
 

@@ -1,5 +1,5 @@
 //! The `evolve` command.
 
 fn main() -> std::process::ExitCode {
-    strategy_evolver::cli::main()
+    strategy_evolver::command_line()
 }

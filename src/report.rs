@@ -13,6 +13,8 @@ use std::path::{Path, PathBuf};
 use crate::error::Result;
 use crate::files;
 use crate::fitness::Scoring;
+use crate::progress::Progress;
+use crate::words::quoted;
 use evidence::Evidence;
 
 /// The page, in its run directory.
@@ -41,4 +43,15 @@ pub fn write(dir: &Path, subject: &Subject) -> Result<PathBuf> {
     }
     let path = dir.join(FILE);
     files::write_atomic(&path, page.html).map(|()| path)
+}
+
+/// Writes the report of finished work, whose results stand even if that fails.
+pub fn after_work(dir: &Path, subject: &Subject, progress: &dyn Progress) {
+    progress.status("writing the report");
+    if let Err(error) = write(dir, subject) {
+        progress.note(&format!(
+            "the results are saved, but the report is not: {error}; try `evolve report {}`",
+            quoted(dir)
+        ));
+    }
 }

@@ -89,7 +89,7 @@ pub fn search(settings: &Settings, runner: &mut Runner, dir: &RunDir) -> Result<
         checkpoint.charged = checkpoint.charged.max(earlier.totals.runs);
     }
 
-    let mut lab = Lab::new(runner, settings.scoring, checkpoint.charged);
+    let mut lab = Lab::new(runner, &settings.scoring, checkpoint.charged);
     let stop = advance(settings, &mut lab, &mut checkpoint, dir);
     // After an error, the error is the news, even if saving fails too.
     let saved = save(&lab, &mut checkpoint, dir);

@@ -7,14 +7,14 @@ mod interpret;
 mod mask;
 mod memory;
 mod node;
+mod packed;
 mod print;
 mod read;
 pub mod shipped;
 mod simplify;
 mod tree;
 
-pub use interpret::{Decision, Interpreter};
+pub use interpret::Interpreter;
 pub use node::{Language, Literal, Node, Op, Type};
-pub use print::Branch;
-pub use read::MAX_BYTES;
+pub use packed::{Packed, packed};
 pub use tree::{MAX_DEPTH, MAX_NODES, Strategy};

@@ -12,7 +12,7 @@ mod rig;
 mod shrink;
 
 pub use faults::{Faults, Sighting};
-pub use reduced::{Purpose, REDUCED, load_runs, reductions_of, traces_in};
+pub use reduced::{Purpose, REDUCED, reductions_of, traces_in};
 pub use replay::{Difference, Divergence, Recurrence, Replay, replay};
-pub use reproduce::{Reproduction, choose_fault, reproduce};
-pub use rig::{Played, Rig};
+pub use reproduce::{choose_fault, reproduce};
+pub use rig::Rig;

@@ -5,9 +5,9 @@ mod common;
 use std::collections::HashMap;
 
 use serde::Deserialize;
-use strategy_evolver::gui::{Action, Catalog, Marks, View, type_bounds};
-use strategy_evolver::seed;
-use strategy_evolver::strategy::{Interpreter, Strategy};
+use strategy_evolver::Strategy;
+use strategy_evolver::gui::Action;
+use strategy_evolver::internals::{Catalog, Interpreter, Marks, View, seed, type_bounds};
 
 const TRIALS: u32 = 20_000;
 const STANDARD_ERRORS: f64 = 5.0;

@@ -80,7 +80,10 @@ impl AppFlags {
             _ if names_app => Config::default(),
             // New work on an old application gets new runs.
             (_, Some(dir)) => {
-                Config { seed: None, search: SearchOptions::default(), ..Config::of_run(dir)? }
+                let old = Config::of_run(dir)?;
+                let fitness =
+                    Some(old.fitness).filter(|&it| it != Fitness::Custom).unwrap_or_default();
+                Config { seed: None, search: SearchOptions::default(), fitness, ..old }
             }
             _ if Path::new(config::DEFAULT_FILE).exists() => {
                 Config::load(Path::new(config::DEFAULT_FILE))?
@@ -205,4 +208,10 @@ pub fn advise_resuming(error: &Error, config: &Config, dir: &RunDir) {
             "Stopped by the error below. Once it is mended, continue with: {resume}"
         )),
     }
+}
+
+/// Hides the queue's flags, in a command that runs on this machine and would refuse them.
+pub fn without_queue(flag: clap::Arg) -> clap::Arg {
+    let is_hidden = flag.is_hide_set() || flag.get_id().as_str().starts_with("queue");
+    flag.hide(is_hidden)
 }

@@ -5,14 +5,16 @@ use std::time::Duration;
 
 use super::Ending;
 use super::app::{self, AppFlags, CampaignFlag, OutputFlags, ScoreFlags};
-use super::console::{self, counted, quoted};
-use super::venue::Venue;
+use super::console::{self, Console, counted, quoted};
 use crate::compare::{self, Comparison, Contender, Entrant, Group, Length, Plan};
 use crate::config::{self, Config, SearchOptions};
 use crate::error::{Error, Result};
+use crate::evaluate::Runner;
+use crate::report;
 use crate::search::Finding;
 use crate::stats::KruskalWallis;
 use crate::store::RunDir;
+use crate::venue::Venue;
 
 const USUAL_RUNS: u32 = 30;
 /// Ordelman's thesis repeats each experiment as often.
@@ -76,7 +78,7 @@ impl Compare {
         let lengths =
             lengths.into_iter().zip(runs.iter().cycle()).map(length).collect::<Result<_>>()?;
         let plan = Plan::new(contenders, lengths, campaign, config::checked_budget(self.budget)?)?;
-        let venue = Venue::of(&config)?;
+        let venue = Venue::of(&config, Console::shared())?;
         plan.check(&venue.abilities)?;
         let dir = self.output.create(Path::new(app::RUNS), "compare", &config)?;
         carry_out(config, &plan, venue, &dir, self.output.json)
@@ -113,7 +115,7 @@ pub fn resume(
         Some(comparison) if comparison.finished && !is_extended => show(&comparison, dir, json),
         _ => {
             plan.budget = config::checked_budget(budget)?.or(plan.budget);
-            let venue = Venue::of(&config)?;
+            let venue = Venue::of(&config, Console::shared())?;
             carry_out(config, &plan, venue, dir, json)
         }
     }
@@ -129,11 +131,14 @@ fn carry_out(
     plan.save(dir)?;
     let seed = config.settle_seed();
     console::say(format_args!("Comparing on {} (seed {seed})", config.app));
-    let work = |runner: &mut _| compare::compare(plan, config.scoring(), seed, runner, dir);
+    let work = |runner: &mut Runner| {
+        let comparison = compare::compare(plan, &config.scoring(), seed, runner, dir)?;
+        report::after_work(dir.path(), &config.subject(), runner.progress().as_ref());
+        Ok(comparison)
+    };
     let comparison = venue
         .with_runner(dir, work)
         .inspect_err(|error| app::advise_resuming(error, &config, dir))?;
-    super::report::after_work(dir.path());
     show(&comparison, dir, json)
 }
 

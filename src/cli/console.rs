@@ -69,7 +69,7 @@ impl Plan {
 }
 
 impl Console {
-    pub fn new() -> Self {
+    pub fn shared() -> Arc<dyn Progress> {
         let plan = Arc::<Mutex<Plan>>::default();
         let shared = plan.clone();
         let time = move |state: &ProgressState, out: &mut dyn std::fmt::Write| {
@@ -85,8 +85,7 @@ impl Console {
             ProgressStyle::with_template("{spinner} {time}{human_pos} runs  {prefix}{wide_msg}");
         let style = style.expect("the template is valid").with_key("time", time);
         let bar = ProgressBar::hidden().with_style(style).with_finish(ProgressFinish::AndClear);
-
-        Self { bar, plan }
+        Arc::new(Self { bar, plan })
     }
 }
 

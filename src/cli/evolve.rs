@@ -5,13 +5,13 @@ use std::time::Duration;
 
 use super::Ending;
 use super::app::{self, AppFlags, OutputFlags, ScoreFlags};
-use super::console::{self, counted, quoted};
-use super::venue::Venue;
+use super::console::{self, Console, counted, quoted};
 use crate::compare::Plan;
 use crate::config::ecj::Parameters;
 use crate::config::{App, Config, QueueOptions, SearchOptions};
 use crate::error::{Error, Result};
-use crate::search::{self, Finding, Measured, Settings, Stop};
+use crate::evolver::Search;
+use crate::search::{Finding, Limits, Measured, Stop};
 use crate::store::RunDir;
 
 #[derive(clap::Args)]
@@ -53,10 +53,9 @@ impl Evolve {
 }
 
 fn begin(config: &mut Config, output: &OutputFlags) -> Result<(Finding, RunDir)> {
-    let venue = Venue::of(config)?;
-    let settings = config.settle_search(&venue.abilities)?;
+    let search = Search::new(config, Console::shared())?;
     let dir = output.create(Path::new(app::RUNS), &config.fitness.to_string(), config)?;
-    Ok((carry_out(config, &settings, venue, &dir)?, dir))
+    Ok((carry_out(config, search, &dir)?, dir))
 }
 
 /// ECJ's `jobs`: independent searches, each with the next seed. The JSON result is the first one's,
@@ -111,47 +110,34 @@ impl Resume {
     pub fn execute(self) -> Result<Ending> {
         let dir = RunDir::open(&self.run)?;
         let mut config = Config { queue: self.queue, ..Config::of_run(dir.path())? };
+        config.jobs = self.jobs.or(config.jobs);
+        let Self { generations, max_runs, budget, json, .. } = self;
         if let Some(plan) = Plan::load(dir.path())? {
-            if self.generations.is_some() || self.max_runs.is_some() {
+            if generations.is_some() || max_runs.is_some() {
                 return Err(Error::input("a comparison can be given only a new --budget"));
             }
-            config.jobs = self.jobs.or(config.jobs);
-            return super::compare::resume(config, plan, self.budget, &dir, self.json);
+            return super::compare::resume(config, plan, budget, &dir, json);
         }
-        let options = &mut config.search;
-        if options.method.is_none() {
-            return Err(Error::in_file(
-                dir.path(),
-                "holds no search or comparison, so there is nothing to resume",
-            ));
-        }
-        // New limits replace all the old ones, one of which has usually been reached.
-        if self.generations.is_some() || self.max_runs.is_some() || self.budget.is_some() {
-            (options.generations, options.max_runs, options.budget) =
-                (self.generations, self.max_runs, self.budget);
-        }
-        if let Some(finding) =
-            Finding::load(dir.path())?.filter(|finding| finding.covers(&options.limits()))
-        {
-            return show(&config, &finding, &dir, self.json);
-        }
-        config.jobs = self.jobs.or(config.jobs);
-        let venue = Venue::of(&config)?;
-        let settings = config.settle_search(&venue.abilities)?;
-        config.save(&dir)?;
-        show(&config, &carry_out(&config, &settings, venue, &dir)?, &dir, self.json)
+        let finding =
+            match config.extend_search(dir.path(), Limits { generations, max_runs, budget })? {
+                Some(finished) => finished,
+                None => {
+                    let search = Search::new(&mut config, Console::shared())?;
+                    config.save(&dir)?;
+                    carry_out(&config, search, &dir)?
+                }
+            };
+        show(&config, &finding, &dir, json)
     }
 }
 
-fn carry_out(config: &Config, settings: &Settings, venue: Venue, dir: &RunDir) -> Result<Finding> {
+fn carry_out(config: &Config, search: Search, dir: &RunDir) -> Result<Finding> {
+    let Config { fitness, app, seed, .. } = config;
     console::say(format_args!(
-        "Evolving for {} on {} (seed {})",
-        config.fitness, config.app, settings.seed
+        "Evolving for {fitness} on {app} (seed {})",
+        seed.unwrap_or_default()
     ));
-    venue
-        .with_runner(dir, |runner| search::search(settings, runner, dir))
-        .inspect_err(|error| app::advise_resuming(error, config, dir))
-        .inspect(|_| super::report::after_work(dir.path()))
+    search.carry_out(dir).inspect_err(|error| app::advise_resuming(error, config, dir))
 }
 
 #[derive(serde::Serialize)]

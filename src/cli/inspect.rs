@@ -100,10 +100,8 @@ fn explained(dir: &Path, strategies: &[Strategy]) -> Result<Vec<String>> {
         lines.extend(confirmed.map(|best| {
             format!("# {:.1} over {}", best.mean_score, counted(best.scores.len(), "fresh run"))
         }));
-        let traces =
-            confirmed.iter().flat_map(|best| &best.traces).map(|name| Trace::load(&dir.join(name)));
-        // A user may have deleted the traces to save space.
-        let traces: Vec<_> = traces.flatten().collect();
+        let traces = confirmed.iter().flat_map(|best| Trace::outlines(dir, &best.traces));
+        let traces: Vec<_> = traces.map(|(_, trace)| trace).collect();
         match traces.is_empty() {
             true => lines.push(format!("{strategy:#}")),
             false => lines.extend(with_usage(strategy, &Usage::of(&traces))),

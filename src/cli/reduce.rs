@@ -13,9 +13,9 @@ use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::gui::{Fault, Trace};
 use crate::store::RunDir;
-use crate::suite::cover::{self, Criterion, Method, Suite};
-use crate::suite::{self, Played, Purpose, Rig};
-use crate::words::{counted, percent, quoted};
+use crate::suite::cover::{self, Criterion, Method, Recorded, Suite};
+use crate::suite::{self, Purpose, Rig};
+use crate::words::{counted, name_of, percent, quoted};
 
 /// The other traces of a run directory that are searched for short cuts.
 const NEIGHBOURS: usize = 200;
@@ -125,13 +125,10 @@ impl ReduceFlags {
         let (rate, minimal, steps) = (found.rate, found.minimal, steps(&found.trace).collect());
         let fault = Fault { step: found.trace.steps.len() as u32, ..fault };
         let reduced = Reduced::Trace { fault, rate, minimal, steps };
-        Ok(Report::new(
-            &rig,
-            [&[trace.into()], &[found.trace.into()]],
-            Criterion::States,
-            file,
-            reduced,
-        ))
+        let runs = [&trace, &found.trace];
+        let [before, after] = runs.map(|trace| Criterion::States.items([trace]));
+        let states = [before.len(), before.intersection(&after).count()];
+        Ok(Report::new(&rig, runs.map(Trace::actions), states, file, reduced))
     }
 
     /// Reduces the traces of the run directory `source`.
@@ -141,32 +138,24 @@ impl ReduceFlags {
         mut config: Config,
         output: &OutputFlags,
     ) -> Result<Report> {
-        let recorded = suite::load_runs(source, &trace_files(source)?, self.keep)?;
-        if recorded.iter().any(|played| played.trace.app != recorded[0].trace.app) {
-            return Err(Error::in_file(
-                source,
-                "its runs are of several applications, and a suite is for one",
-            ));
-        }
+        let recorded = Recorded::load(source, &trace_files(source)?, self.keep)?;
         let seed = config.settle_seed();
-        let (mut rig, dir) = self.prepare(source, &recorded[0].trace, "suite", &config, output)?;
+        let (mut rig, dir) =
+            self.prepare(source, &recorded.sources[0], "suite", &config, output)?;
 
-        let suite = cover::cover(&mut rig, &recorded, self.keep, self.method, seed)?;
+        let actions_before = recorded.actions;
+        let suite = cover::cover(&mut rig, recorded, self.method, seed)?;
         let digits = suite.tests.len().to_string().len();
         for (test, number) in suite.tests.iter().zip(1..) {
-            keep(&dir, &format!("test-{number:0digits$}"), &test.trace, Purpose::Coverage)?;
+            keep(&dir, &format!("test-{number:0digits$}"), test, Purpose::Coverage)?;
         }
         let time_saved =
             (!rig.is_simulated()).then(|| 1.0 - suite.seconds_after / suite.seconds_before);
-        let tests = suite.tests.clone();
-        let reduced = Reduced::Run {
-            method: self.method,
-            keep: self.keep,
-            tests: tests.len(),
-            time_saved,
-            suite,
-        };
-        Ok(Report::new(&rig, [&recorded, &tests], self.keep, dir.path().to_owned(), reduced))
+        let actions = [actions_before, suite.tests.iter().map(Trace::actions).sum()];
+        let (items, tests) = ([suite.items_before, suite.items_after], suite.tests.len());
+        let reduced =
+            Reduced::Run { method: self.method, keep: self.keep, tests, time_saved, suite };
+        Ok(Report::new(&rig, actions, items, dir.path().to_owned(), reduced))
     }
 
     /// The application, and the directory for the result: by default within that of `source`.
@@ -196,20 +185,17 @@ fn keep(dir: &RunDir, name: &str, trace: &Trace, purpose: Purpose) -> Result<Pat
 impl Report {
     fn new(
         rig: &Rig,
-        runs: [&[Played]; 2],
-        criterion: Criterion,
+        [actions_before, actions_after]: [usize; 2],
+        [items, kept]: [usize; 2],
         output: PathBuf,
         reduced: Reduced,
     ) -> Self {
-        let [actions_before, actions_after] =
-            runs.map(|runs| runs.iter().map(Played::actions).sum::<usize>());
-        let [before, after] = runs.map(|runs| criterion.items(runs));
         let lost = |lost: usize, all: usize| lost as f64 / all.max(1) as f64;
         let totals = rig.runner.totals();
         Self {
             actions_before,
             actions_after,
-            coverage_retained: 1.0 - lost(before.difference(&after).count(), before.len()),
+            coverage_retained: 1.0 - lost(items - kept, items),
             compression: lost(actions_before.saturating_sub(actions_after), actions_before),
             runs: totals.runs,
             actions: totals.actions,
@@ -244,7 +230,7 @@ impl std::fmt::Display for Report {
                     seconds_after,
                     ..
                 } = suite;
-                let things = format!("{keep:?}").to_lowercase().replace("code", "blocks of code");
+                let things = name_of(keep).replace("code", "blocks of code");
                 writeln!(
                     f,
                     "\n{before} reduced to {after} in {}, after {replays}",

@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::app::{self, AppFlags, OutputFlags};
-use super::console;
-use super::venue::Venue;
+use super::console::{self, Console};
 use super::{Ending, faults};
 use crate::config::{self, Config};
 use crate::error::{Error, Result};
 use crate::gui::Trace;
 use crate::store::RunDir;
 use crate::suite::{self, Difference, Divergence, Recurrence, Rig};
+use crate::venue::Venue;
 use crate::words::{counted, percent};
 
 const MAX_RUNS: u32 = 10_000;
@@ -111,7 +111,7 @@ impl Report {
 
 /// The application of `config`, on which to follow traces like `trace`.
 pub fn rig_for(config: &Config, trace: &Trace) -> Result<Rig> {
-    let venue = Venue::local(config)?;
+    let venue = Venue::local(config, Console::shared())?;
     if !venue.abilities.traces {
         return Err(Error::input(
             "a spawned tester chooses its own actions, so it cannot follow a trace",
@@ -144,7 +144,7 @@ pub fn trace_files(path: &Path) -> Result<Vec<PathBuf>> {
 /// A line for each step.
 pub fn steps(trace: &Trace) -> impl Iterator<Item = String> {
     trace.steps.iter().zip(1..).map(|(step, number)| {
-        let kind = format!("{:?}", step.action.kind).to_lowercase();
+        let kind = step.action.kind.name();
         let text = step.text.as_ref().map(|text| format!("  {text:?}"));
         format!("{number:>4}. {kind:<5} {}{}", step.action.id, text.unwrap_or_default())
     })

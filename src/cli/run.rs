@@ -2,14 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use clap::ValueEnum;
 use serde::Serialize;
 
 use super::app::{self, AppFlags, CampaignFlag, OutputFlags, ScoreFlags};
-use super::console::{self, counted};
-use super::venue::Venue;
+use super::console::{self, Console, counted};
 use super::{Ending, faults};
 use crate::config::{self, App, Config, SearchOptions, player_named};
 use crate::error::{Error, Result};
@@ -23,9 +22,10 @@ use crate::seed;
 use crate::stats::Summary;
 use crate::store::RunDir;
 use crate::suite::Faults;
+use crate::venue::Venue;
 
-/// Runs are made and summed up this many at a time, which bounds the memory for their traces.
-const BATCH: u32 = 256;
+/// Runs are made and summed up this many at a time.
+const BATCH: u32 = 4096;
 /// Simulated runs can be recomputed, so after this many only a new fault's trace is kept.
 const SIMULATED_TRACES: u64 = 100;
 const JUNIT: &str = "junit.xml";
@@ -95,7 +95,7 @@ impl Test {
             1,
             u32::MAX,
         )?;
-        let mut venue = Venue::of(&config)?;
+        let mut venue = Venue::of(&config, Console::shared())?;
         let abilities = venue.abilities;
         player.check(&abilities)?;
         let batch = if player.learns() { self.campaign.runs()? } else { BATCH };
@@ -113,14 +113,14 @@ impl Test {
         if let (App::Testar(testar), None) = (&mut config.app, &config.queue.url) {
             let reports = testar.reports.insert(dir.path().join("testar"));
             console::say(format_args!("TESTAR's own reports go to {}", reports.display()));
-            venue = Venue::of(&config)?;
+            venue = Venue::of(&config, Console::shared())?;
         }
         let seed = seed::derive(seed, "run", 0);
 
         let wants = Wants {
             transitions: true,
             coverage: abilities.coverage,
-            trace: true,
+            trace: self.metrics_dir.is_some(),
             ..Wants::default()
         };
         let job = Job { app: 0, player, seed, runs, actions: config.actions, wants };
@@ -134,9 +134,13 @@ impl Test {
             batch,
             for_metrics: self.metrics_dir.as_ref().map(|_| Vec::new()),
         };
-        let seconds = venue.with_runner(&dir, |runner| {
-            testing.run(runner, &job, self.budget).map(|()| runner.totals().seconds)
+        let (ended, seconds) = venue.with_runner(&dir, |runner| {
+            Ok((testing.run(runner, &job, self.budget), runner.totals().seconds))
         })?;
+        // What the finished runs found is kept and shown, also after Ctrl-C or an error.
+        if testing.report.runs == 0 {
+            return ended.and(Err(Error::tester("no run finished")));
+        }
 
         let Testing { report, for_metrics, .. } = testing;
         if let (Some(folder), Some(runs)) = (&self.metrics_dir, &for_metrics) {
@@ -161,7 +165,8 @@ impl Test {
         } else {
             console::print(summary(&report))
         }?;
-        Ok(if report.faults.faults.is_empty() { Ending::Done } else { Ending::MetFault })
+        ended
+            .map(|()| if report.faults.faults.is_empty() { Ending::Done } else { Ending::MetFault })
     }
 }
 
@@ -182,61 +187,39 @@ impl Testing<'_> {
         runner.progress().plan(Some(u64::from(whole.runs) * u64::from(abilities.apps)), deadline);
         for first in (0..whole.runs).step_by(self.batch as usize).take_while(|_| !is_past(deadline))
         {
-            // A learner's run cannot be made again by itself.
-            let trace = !abilities.simulated
-                || whole.player.learns()
-                || self.for_metrics.is_some()
-                || u64::from(first) < SIMULATED_TRACES;
             let (seed, runs) =
                 (whole.seed.wrapping_add(first.into()), self.batch.min(whole.runs - first));
-            let part = |app| Job {
-                app,
-                seed,
-                runs,
-                wants: Wants { trace, ..whole.wants },
-                ..whole.clone()
-            };
+            let part = |app| Job { app, seed, runs, ..whole.clone() };
             let jobs: Vec<_> = (0..abilities.apps).map(part).collect();
-            for (outcome, job) in runner.run(&jobs, deadline)?.into_iter().zip(&jobs) {
-                for (run, seed) in outcome.runs.into_iter().zip(job.seeds()) {
-                    self.add(
-                        runner,
-                        &Job { seed, runs: 1, wants: whole.wants, ..job.clone() },
-                        run,
-                    )?;
-                }
+            let (outcomes, ended) = match runner.run(&jobs, deadline) {
+                Ok(outcomes) => (outcomes, Ok(())),
+                // With no time left, only the journal answers.
+                Err(error) => (runner.run(&jobs, Some(Instant::now()))?, Err(error)),
+            };
+            for (outcome, job) in outcomes.into_iter().zip(&jobs) {
+                let early = SIMULATED_TRACES.saturating_sub(self.report.runs) as usize;
+                self.report.faults.take_in(&outcome.runs, job, early, runner, self.dir)?;
+                outcome.runs.into_iter().for_each(|run| self.add(run));
             }
-        }
-        if self.report.runs == 0 {
-            return Err(Error::tester("no run finished"));
+            ended?;
         }
         Ok(())
     }
 
-    /// Sums up `run`, which `job` would make again if it is simulated.
-    fn add(&mut self, runner: &mut Runner, job: &Job, mut run: Run) -> Result<()> {
+    fn add(&mut self, run: Run) {
         let report = &mut self.report;
-        let has_news = report.faults.is_news(&run);
-        let simulated = runner.abilities().simulated;
-        if has_news && simulated && run.trace.is_none() {
-            run = runner.recall(job)?.swap_remove(0);
-        }
-        let kept = run.trace.as_ref().filter(|_| has_news || report.runs < SIMULATED_TRACES);
-        let name =
-            kept.map(|trace| self.dir.keep_trace(&job.key(trace.seed), trace)).transpose()?;
-        report.faults.add(&run, self.dir.path(), name.as_deref());
         report.runs += 1;
         report.actions += u64::from(run.measures.actions);
         report.runs_with_fault += u64::from(run.measures.first_fault.is_some());
         for &fitness in Fitness::value_variants() {
-            if let Some(score) = (Scoring { fitness, ..self.scoring }).score(&run.measures) {
+            if let Some(score) = (Scoring { fitness, ..self.scoring.clone() }).score(&run.measures)
+            {
                 report.mean_score.entry(fitness.to_string()).or_default().extend([score]);
             }
         }
         if let Some(runs) = &mut self.for_metrics {
             runs.push(run);
         }
-        Ok(())
     }
 }
 

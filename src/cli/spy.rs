@@ -47,7 +47,7 @@ impl Spy {
         let access = config.target()?.access;
         console::say(format_args!("Looking at {}", config.app));
         let report = match access {
-            Access::Driver(make, _) => look(make(0)?.as_mut(), &self.out)?,
+            Access::Driver(make, _) => look(make()?.as_mut(), &self.out)?,
             Access::Model(model) => look_at_model(Walk::new(model))?,
             _ => {
                 return Err(Error::input("spy needs one application whose actions evolve chooses"));
@@ -89,10 +89,9 @@ fn summary(Report { place, actions, withheld, faults, picture }: &Report) -> Str
     let at = if place.is_empty() { String::new() } else { format!(" at {place}") };
     let mut lines = vec![format!("\n{} on offer{at}:", counted(actions.len(), "action"))];
     for Action { id, kind, form, in_dialog, .. } in actions {
-        let kind = format!("{kind:?}").to_lowercase();
         let form = form.as_ref().map(|form| format!("  (form {form})")).unwrap_or_default();
         let dialog = if *in_dialog { "  (in a dialog)" } else { "" };
-        lines.push(format!("  {kind:<6}{id}{form}{dialog}"));
+        lines.push(format!("  {:<6}{id}{form}{dialog}", kind.name()));
     }
     if !withheld.is_empty() {
         lines.push(format!("\n{} withheld:", counted(withheld.len(), "action")));

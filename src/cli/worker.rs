@@ -1,7 +1,6 @@
 //! `evolve worker`: does the runs of searches that are led from other machines.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use super::Ending;
 use super::app::{self, AppFlags};
@@ -39,6 +38,6 @@ impl Work {
             config.app,
             counted(post.abilities.workers, "run")
         ));
-        queue::serve(&address, post, Arc::new(Console::new())).map(|()| Ending::Done)
+        queue::serve(&address, post, Console::shared()).map(|()| Ending::Done)
     }
 }

@@ -10,9 +10,10 @@ use crate::error::{Error, Result};
 use crate::evaluate::{Abilities, Player};
 use crate::explore::Script;
 use crate::files;
+use crate::gui::MAX_ACTIONS;
 use crate::store::RunDir;
 use crate::strategy::Strategy;
-use crate::words::{quoted, shortened};
+use crate::words::{Namesakes, quoted, shortened};
 
 const FILE: &str = "plan.json";
 const VERSION: u32 = 1;
@@ -117,13 +118,10 @@ impl Plan {
         if contenders.len() < 2 || contenders.iter().all(|one| one.entrant != Entrant::random()) {
             contenders.push(Contender { name: "random".to_owned(), entrant: Entrant::random() });
         }
-        let mut taken = std::collections::HashSet::new();
+        let mut names = Namesakes::default();
         for contender in &mut contenders {
             let name = shortened(&contender.name, NAME_WIDTH);
-            let mut choices =
-                [name.clone()].into_iter().chain((2..).map(|n| format!("{name} ({n})")));
-            contender.name =
-                choices.find(|name| taken.insert(name.clone())).expect("they never end");
+            contender.name = names.distinct_by(name, |name, number| format!("{name} ({number})"));
         }
         let campaign = if contenders.iter().any(|one| one.entrant.learns()) { campaign } else { 1 };
         lengths.iter_mut().for_each(|length| length.runs = length.runs.next_multiple_of(campaign));
@@ -177,13 +175,20 @@ impl Plan {
     pub fn load(dir: &Path) -> Result<Option<Self>> {
         let path = dir.join(FILE);
         match path.exists().then(|| files::read_versioned::<Self>(&path, VERSION)).transpose()? {
-            Some(plan)
-                if plan.campaign == 0 || plan.contenders.is_empty() || plan.lengths.is_empty() =>
-            {
-                Err(Error::in_file(&path, "leaves nothing to compare"))
+            Some(plan) if !plan.is_sound() => {
+                Err(Error::in_file(&path, "holds numbers that no comparison can have"))
             }
             plan => Ok(plan),
         }
+    }
+
+    fn is_sound(&self) -> bool {
+        let fits = |&Length { actions, runs }: &Length| {
+            (1..=MAX_ACTIONS).contains(&actions) && (1..=runs).contains(&self.campaign)
+        };
+        !self.contenders.is_empty()
+            && (1..=MAX_LENGTHS).contains(&self.lengths.len())
+            && self.lengths.iter().all(fits)
     }
 
     /// Writes it into a run directory.

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::{Group, Tally, verdict};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::files;
 use crate::fitness::Scoring;
 use crate::stats::{self, KruskalWallis, MannWhitney};
@@ -75,7 +75,7 @@ impl Section {
     pub fn of(
         tallies: &[&Tally],
         random: usize,
-        scoring: Scoring,
+        scoring: &Scoring,
         campaign: u32,
         app: Option<u32>,
     ) -> Self {
@@ -126,14 +126,9 @@ impl Comparison {
         Self { version: VERSION, finished, totals, sections, faults }
     }
 
-    /// The results in the run directory `dir`. None if there are none yet, or if the file is damaged,
-    /// since resuming writes it again.
+    /// The results in the run directory `dir`, if there are any yet.
     pub fn load(dir: &Path) -> Result<Option<Self>> {
-        let path = dir.join(FILE);
-        match path.exists().then(|| files::read_versioned(&path, VERSION)).transpose() {
-            Err(Error::Damaged { .. }) => Ok(None),
-            loaded => Ok(loaded?.filter(Self::is_sound)),
-        }
+        Ok(files::read_result(&dir.join(FILE), VERSION)?.filter(Self::is_sound))
     }
 
     /// Whether its indexes hold.

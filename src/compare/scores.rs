@@ -36,7 +36,7 @@ impl Scores {
     }
 
     /// Adds the run that `tally` counted last, and whose sample it has yet to get.
-    pub fn add(&mut self, tally: &Tally, job: &Job, seed: u64, score: f64, run: &Run) {
+    pub fn add(&mut self, tally: &Tally, job: &Job, score: f64, run: &Run) {
         let measures = &run.measures;
         let row = Row {
             app: job.app + 1,
@@ -44,12 +44,12 @@ impl Scores {
             group: as_text(&tally.name),
             sample: tally.scores.len() + 1,
             run: tally.runs,
-            seed: format!("{seed:#018x}"),
+            seed: format!("{:#018x}", run.seed),
             score,
             actions: measures.actions,
             states: measures.states,
             state_model: measures.state_model,
-            code_coverage: measures.coverage.as_ref().map(|coverage| coverage.amount),
+            code_coverage: measures.coverage,
             first_fault_at: measures.first_fault,
             fault: run.faults.first().map(|fault| as_text(&fault.message)),
         };

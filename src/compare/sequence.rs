@@ -27,9 +27,9 @@ const LOOPS: usize = 16;
 /// The most moves that are taken out, or put in, at one place.
 const STRETCH: usize = 8;
 
-pub struct Search {
+pub struct Search<'a> {
     pub app: u32,
-    pub scoring: Scoring,
+    pub scoring: &'a Scoring,
     /// The budget.
     pub runs: u32,
     pub deadline: Option<Instant>,
@@ -57,7 +57,7 @@ impl Individual {
     }
 }
 
-impl Search {
+impl Search<'_> {
     /// The best sequence that the budget finds.
     pub fn evolve(&self, seed: u64, runner: &mut Runner) -> Result<Script> {
         let mut rng = seed::rng(seed);

@@ -79,7 +79,7 @@ impl Tally {
     pub fn add(&mut self, run: &Run) {
         self.runs += 1;
         self.runs_with_fault += u32::from(run.measures.first_fault.is_some());
-        self.code_coverage.extend(run.measures.coverage.iter().map(|coverage| coverage.amount));
+        self.code_coverage.extend(run.measures.coverage);
         self.discoveries[0] += run.measures.states.saturating_sub(run.measures.discoveries.count());
         for step in run.measures.discoveries.iter().map(|step| step as usize) {
             self.discoveries.resize(self.discoveries.len().max(step + 1), 0);

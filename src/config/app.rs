@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::Config;
+use super::supplied::MakeDriver;
 use crate::driver::desktop::{self, DesktopConfig};
 use crate::driver::model::{Model, Walk};
 use crate::driver::testar::{self, TestarConfig, TestarDriver};
@@ -16,6 +17,7 @@ use crate::error::{Error, Result};
 use crate::evaluate::spawn::SpawnConfig;
 use crate::evaluate::{self, Abilities, Evaluator, Exploring, Hire, Several, Simulation, Threads};
 use crate::files::{self, MIB};
+use crate::fitness::Fitness;
 use crate::gui::KnownFaults;
 use crate::progress::Progress;
 
@@ -36,6 +38,8 @@ pub enum App {
     Testar(Box<TestarConfig>),
     /// A tester that is started for each run.
     Spawn(SpawnConfig),
+    /// The application of this name, which a program drives through the library.
+    Custom(String),
     /// The applications of these config files, all at once. Loading turns it into `Several`.
     Configs(Vec<PathBuf>),
     /// The applications of these configs, all at once.
@@ -45,7 +49,7 @@ pub enum App {
 impl App {
     pub(super) fn resolve_paths(&mut self, base: &Path) {
         match self {
-            Self::Editor => {}
+            Self::Editor | Self::Custom(_) => {}
             Self::Model(path) => *path = base.join(&path),
             Self::Web(web) => web.resolve_paths(base),
             Self::Desktop(desktop) => desktop.resolve_paths(base),
@@ -69,14 +73,12 @@ impl std::fmt::Display for App {
             Self::Desktop(desktop) => write!(f, "{desktop}"),
             Self::Testar(testar) => testar.fmt(f),
             Self::Spawn(spawn) => write!(f, "the tester `{}`", spawn.command),
+            Self::Custom(name) => f.write_str(name),
             Self::Configs(paths) => write!(f, "{} applications", paths.len()),
             Self::Several(configs) => write!(f, "{} applications", configs.len()),
         }
     }
 }
-
-/// Makes the driver of the worker with the given number.
-pub type MakeDriver = Box<dyn Fn(usize) -> Result<Box<dyn Driver>> + Send + Sync>;
 
 /// An application whose files have been read and checked. Nothing has been started yet.
 pub struct Target {
@@ -109,7 +111,7 @@ impl Config {
         if self.queue.url.is_some() {
             return Err(Error::input("this command runs on this machine, and takes no --queue"));
         }
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let cores = evaluate::cores();
         let real =
             Abilities { simulated: false, traces: true, coverage: false, apps: 1, workers: cores };
         let simulated = Abilities { simulated: true, ..real };
@@ -126,17 +128,29 @@ impl Config {
                 let (config, filters) = (config.clone(), self.filters()?);
                 // Starts nothing, and finds what is missing before any work begins.
                 desktop::open(&config, &filters)?;
-                (self.driven(move |_| desktop::open(&config, &filters))?, real)
+                (self.driven(move || desktop::open(&config, &filters))?, real)
             }
             App::Testar(config) => {
                 let setup = self.testar_setup(config)?;
                 exclusive |= setup.is_exclusive();
                 let coverage = config.server.coverage.is_some();
-                (self.driven(move |_| TestarDriver::new(&setup))?, Abilities { coverage, ..real })
+                (self.driven(move || TestarDriver::new(&setup))?, Abilities { coverage, ..real })
             }
             App::Spawn(spawn) => {
                 exclusive |= spawn.is_exclusive();
                 (Access::Spawn(spawn.clone()), Abilities { traces: false, ..real })
+            }
+            App::Custom(name) => {
+                let make = self.supplied.driver.clone().ok_or_else(|| {
+                    Error::input(format!(
+                        "{name} has a custom driver, so only its program can run it"
+                    ))
+                })?;
+                // Nothing says that two of its drivers can work side by side, until `jobs` does.
+                (
+                    Access::Driver(make, self.typist()?),
+                    Abilities { coverage: true, workers: 1, ..real },
+                )
             }
             App::Several(configs) if !configs.is_empty() && configs.iter().all(Self::is_single) => {
                 let own = |config: &Self| {
@@ -175,7 +189,9 @@ impl Config {
 
     /// Refuses a fitness that runs with these abilities cannot be scored by.
     pub fn check_fitness(&self, abilities: &Abilities) -> Result<()> {
-        abilities.obstacle(self.fitness).map_or(Ok(()), |obstacle| {
+        let is_lacking = self.fitness == Fitness::Custom && self.supplied.fitness.is_none();
+        let lack = is_lacking.then_some("only the program that began this search has its function");
+        lack.or(abilities.obstacle(self.fitness)).map_or(Ok(()), |obstacle| {
             Err(Error::input(format!("--fitness {} cannot be scored: {obstacle}", self.fitness)))
         })
     }
@@ -184,7 +200,7 @@ impl Config {
         web.validate(self.allow_remote)?;
         let (web, filters) = (web.clone(), self.filters()?);
         let options = BrowserOptions { offline: self.offline, headed: self.headed };
-        self.driven(move |_| WebDriver::new(&web, &filters, options))
+        self.driven(move || WebDriver::new(&web, &filters, options))
     }
 
     fn testar_setup(&self, config: &TestarConfig) -> Result<testar::Setup> {
@@ -198,18 +214,21 @@ impl Config {
     }
 
     /// Access through the drivers that `make` makes.
-    pub fn driven<D: Driver + 'static>(
+    fn driven<D: Driver + 'static>(
         &self,
-        make: impl Fn(usize) -> Result<D> + Send + Sync + 'static,
+        make: impl Fn() -> Result<D> + Send + Sync + 'static,
     ) -> Result<Access> {
+        Ok(Access::Driver(Arc::new(move || Ok(Box::new(make()?))), self.typist()?))
+    }
+
+    fn typist(&self) -> Result<Typist> {
         let text =
             self.words.as_ref().map(|path| files::read_text(path, MAX_WORDS_BYTES)).transpose()?;
         let words = text
             .iter()
             .flat_map(|text| text.split(['\r', '\n']))
             .filter(|word| !word.trim().is_empty());
-        let typist = Typist::new(words.map(str::to_owned).collect());
-        Ok(Access::Driver(Box::new(move |worker| Ok(Box::new(make(worker)?))), typist))
+        Ok(Typist::new(words.map(str::to_owned).collect()))
     }
 }
 
@@ -245,9 +264,9 @@ impl Target {
             Access::Several(targets) => {
                 evaluate::hire_for_several(for_each(targets, folder, Self::hire)?)
             }
-            Access::Driver(make, typist) => Box::new(move |worker| {
-                Ok(Box::new(Exploring::new(Live::new(make(worker)?, typist.clone()))))
-            }),
+            Access::Driver(make, typist) => {
+                Box::new(move |_| Ok(Box::new(Exploring::new(Live::new(make()?, typist.clone())))))
+            }
             Access::Spawn(spawn) => spawn.hire(&folder.join("tester"))?,
         };
         Ok(evaluate::stopping_leftovers(hire, self.leftovers))

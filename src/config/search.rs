@@ -1,14 +1,15 @@
 //! The options of a search, as flags and in the config file, and their defaults.
 
+use std::path::Path;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use super::{Config, strategies_named, within};
-use crate::error::{Error, Result, nearest};
+use crate::error::{Error, Result, did_you_mean};
 use crate::evaluate::Abilities;
 use crate::gp::{self, Amount, Rates};
-use crate::search::{Limits, Method, Settings};
+use crate::search::{Finding, Limits, Method, Settings};
 use crate::strategy::{Language, Op, Strategy, shipped};
 
 /// What a real application gets unless the search is sized some other way.
@@ -143,9 +144,7 @@ impl SearchOptions {
         let without = self.without.get_or_insert_with(|| lacking.into_iter().collect());
         let names = || Op::ALL.iter().map(|op| op.row().name);
         if let Some(unknown) = without.iter().find(|name| !names().any(|known| known == *name)) {
-            let hint = nearest(unknown, names())
-                .map(|near| format!("; did you mean `{near}`?"))
-                .unwrap_or_default();
+            let hint = did_you_mean(unknown, names());
             return Err(Error::input(format!("--without: there is no node `{unknown}`{hint}")));
         }
         Ok(Op::of(language)
@@ -199,6 +198,25 @@ impl SearchOptions {
 }
 
 impl Config {
+    /// Gives the search that is stored in `dir` the new `limits`, if any are set. Gives its result
+    /// if there is then nothing left to do.
+    pub fn extend_search(&mut self, dir: &Path, limits: Limits) -> Result<Option<Finding>> {
+        let options = &mut self.search;
+        if options.method.is_none() {
+            let problem = "holds no search or comparison, so there is nothing to resume";
+            return Err(Error::in_file(dir, problem));
+        }
+        // New limits replace all the old ones, one of which has usually been reached.
+        if limits != Limits::default() {
+            Limits {
+                generations: options.generations,
+                max_runs: options.max_runs,
+                budget: options.budget,
+            } = limits;
+        }
+        Ok(Finding::load(dir)?.filter(|finding| finding.covers(&options.limits())))
+    }
+
     /// The search that this config asks for. Every default that is taken is written into the config,
     /// so that a stored search goes on as it began, whatever later releases would choose.
     pub fn settle_search(&mut self, abilities: &Abilities) -> Result<Settings> {

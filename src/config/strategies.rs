@@ -9,11 +9,19 @@ use crate::search;
 use crate::store::RunDir;
 use crate::strategy::{Strategy, shipped};
 
+impl Strategy {
+    /// The strategy that `source` stands for on the command line: the best of a run directory or a
+    /// file, a shipped one such as `general`, or the text itself.
+    pub fn named(source: &str) -> Result<Self> {
+        Ok(strategies_named(source)?.swap_remove(0))
+    }
+}
+
 /// The learner that `source` names, or else the best of its strategies.
 pub fn player_named(source: &str) -> Result<Player> {
     Ok(match Learner::named(source)? {
         Some(learner) => Player::Learner(learner),
-        None => Player::Strategy(strategies_named(source)?.swap_remove(0)),
+        None => Player::Strategy(Strategy::named(source)?),
     })
 }
 

@@ -3,7 +3,7 @@
 mod config;
 mod keys;
 
-pub use config::{DesktopConfig, StateConfig};
+pub use config::DesktopConfig;
 pub use keys::KeyChord;
 
 #[cfg(all(feature = "desktop", target_os = "linux"))]

@@ -1,12 +1,16 @@
 //! A simulated application: a graph of screens, walked at tens of millions of steps a second.
 
+mod builder;
 mod editor;
 mod file;
 
+use std::ops::Range;
 use std::sync::Arc;
 
+use indexmap::IndexSet;
 use rand::distr::Distribution;
 use rand::distr::weighted::WeightedIndex;
+use rustc_hash::FxBuildHasher;
 
 use super::{RunSetup, World};
 use crate::error::Result;
@@ -30,8 +34,19 @@ pub struct Model {
     facts: Vec<Facts>,
     /// By action id.
     names: Vec<Names>,
+    /// The ids of all actions, end to end.
+    ids: String,
+    /// Their roles and forms.
+    words: IndexSet<Box<str>, FxBuildHasher>,
     /// By state id.
-    states: Vec<Box<str>>,
+    states: IndexSet<Box<str>, FxBuildHasher>,
+}
+
+impl Model {
+    fn id(&self, action: ActionId) -> &str {
+        let Range { start, end } = self.names[action as usize].id;
+        &self.ids[start as usize..end as usize]
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -45,11 +60,12 @@ struct Node {
     crash: Option<u32>,
 }
 
+/// Where an action's texts are, in `Model::ids` and `Model::words`.
 #[derive(Debug)]
 struct Names {
-    id: Box<str>,
-    role: Box<str>,
-    form: Option<Box<str>>,
+    id: Range<u32>,
+    role: u32,
+    form: Option<u32>,
 }
 
 /// One walker on a model.
@@ -114,13 +130,14 @@ impl World for Walk {
 
     fn describe(&self, index: usize) -> Action {
         let slot = self.node().first as usize + index;
-        let action = self.model.actions[slot] as usize;
-        let names = &self.model.names[action];
+        let action = self.model.actions[slot];
+        let Names { role, form, .. } = self.model.names[action as usize];
+        let word = |at: u32| self.model.words[at as usize].to_string();
         Action {
-            id: names.id.to_string(),
-            kind: self.model.facts[action].kind,
-            role: names.role.to_string(),
-            form: names.form.as_deref().map(str::to_owned),
+            id: self.model.id(action).to_owned(),
+            kind: self.model.facts[action as usize].kind,
+            role: word(role),
+            form: form.map(word),
             in_dialog: self.model.marks[slot].in_dialog,
             ..Action::default()
         }

@@ -5,7 +5,6 @@ mod config;
 
 pub use config::{CoverageProbe, Restore, ServerConfig};
 
-use std::io::{Read, Seek, SeekFrom};
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -13,6 +12,7 @@ use std::process::Command;
 use url::Url;
 
 use crate::error::{AtPath, Error, Result};
+use crate::files::{copy, last_lines};
 use crate::gui::{Coverage, Fault, FaultKind};
 use crate::process::{self, CommandLine, ProcessTree, ScratchDir};
 
@@ -202,18 +202,6 @@ fn failure(purpose: &str, line: &CommandLine, why: impl std::fmt::Display, log: 
     Error::tester(format!("the {purpose} command `{line}` failed: {why}{output}"))
 }
 
-/// The last few lines of a log, however long it has grown and whatever bytes it holds.
-pub(crate) fn last_lines(log: &Path) -> Vec<String> {
-    let mut tail = Vec::new();
-    let _ = std::fs::File::open(log).and_then(|mut file| {
-        file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(4096)))?;
-        file.read_to_end(&mut tail)
-    });
-    let text = String::from_utf8_lossy(&tail);
-    let lines: Vec<_> = text.lines().filter(|line| !line.trim().is_empty()).collect();
-    lines[lines.len().saturating_sub(10)..].iter().map(|line| line.to_string()).collect()
-}
-
 /// The number on the last line, with or without a percent sign.
 fn figure_in(answer: &str) -> Result<f64> {
     let line = answer.trim().lines().last().unwrap_or_default();
@@ -221,27 +209,6 @@ fn figure_in(answer: &str) -> Result<f64> {
     figure.ok().filter(|figure: &f64| figure.is_finite() && *figure >= 0.0).ok_or_else(|| {
         Error::input(format!("the coverage probe must end with a number, but gave `{line:.80}`"))
     })
-}
-
-/// Makes `to` a copy of the file or folder `from`. A file is overwritten in place, so that a server
-/// that holds it open sees the change.
-pub(super) fn copy(from: &Path, to: &Path) -> Result<()> {
-    let source = from.canonicalize().at(from)?;
-    if to.canonicalize().is_ok_and(|to| to.starts_with(&source) || source.starts_with(&to)) {
-        return Err(Error::in_file(to, format!("cannot be restored from {}", from.display())));
-    }
-    if !source.is_dir() {
-        return std::fs::copy(from, to).map(drop).at(to);
-    }
-    if to.exists() {
-        std::fs::remove_dir_all(to).at(to)?;
-    }
-    std::fs::create_dir(to).at(to)?;
-    for entry in std::fs::read_dir(from).at(from)? {
-        let name = entry.at(from)?.file_name();
-        copy(&from.join(&name), &to.join(&name))?;
-    }
-    Ok(())
 }
 
 #[cfg(test)]
@@ -262,19 +229,5 @@ mod tests {
         assert!(local("http://127.0.0.1:{port}/") && local("http://[::1]/"));
         assert!(local("https://LOCALHOST/") && local("http://shop.localhost/"));
         assert!(!local("http://localhost.example.com/") && !local("http://localhost@example.com/"));
-    }
-
-    #[test]
-    fn a_folder_is_restored_exactly_and_never_from_itself() {
-        let root = tempfile::tempdir().unwrap();
-        let (clean, live) = (root.path().join("clean"), root.path().join("live"));
-        for (folder, file) in [(&clean, "kept"), (&live, "added")] {
-            std::fs::create_dir(folder).unwrap();
-            std::fs::write(folder.join(file), file).unwrap();
-        }
-        copy(&clean, &live).unwrap();
-        assert!(live.join("kept").exists() && !live.join("added").exists());
-        assert!(copy(&clean, root.path()).is_err() && copy(&clean, &clean).is_err());
-        assert!(clean.join("kept").exists());
     }
 }

@@ -14,7 +14,7 @@ mod site;
 mod snapshot;
 
 pub use browser::find_browser;
-pub use config::{BasicAuth, Login, LoginStep, StateConfig, WebConfig};
+pub use config::{Login, LoginStep, WebConfig};
 
 use std::collections::HashSet;
 use std::sync::Arc;

@@ -6,15 +6,17 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use rayon::prelude::*;
+
 use super::{Abilities, Attempted, Evaluator, Job, is_past, tester_is_down};
 use crate::error::{Error, Result};
 use crate::explore::Wants;
 use crate::gui::{KnownFaults, Run};
 use crate::progress::Progress;
-use crate::store::{Journal, Totals};
+use crate::store::{self, Journal, RunDir, Totals};
 
-/// A simulated job is cut into pieces of this many runs, so that every thread has work.
-const SIMULATED_PIECE: u32 = 32;
+/// A simulated job is cut into pieces of about this many actions, so that every thread has work.
+const SIMULATED_PIECE: u32 = 3200;
 /// After this many jobs fail in a row, the tester itself is in doubt.
 const FAILURES_BEFORE_DOUBT: u32 = 4;
 
@@ -119,6 +121,16 @@ impl Runner {
         Ok(outcomes)
     }
 
+    /// Every run of the jobs, in order. One that the tester gives up is an error.
+    pub fn run_all(&mut self, jobs: &[Job]) -> Result<Vec<Run>> {
+        let mut all = Vec::new();
+        for Outcome { runs, failure } in self.run(jobs, None)? {
+            failure.map_or(Ok(()), |reason| Err(Error::Tester(reason)))?;
+            all.extend(runs);
+        }
+        Ok(all)
+    }
+
     /// The runs of an earlier job again, at no cost to the application or the totals.
     pub fn recall(&mut self, job: &Job) -> Result<Vec<Run>> {
         if let Some(journal) = &self.journal {
@@ -127,18 +139,48 @@ impl Runner {
                 .filter_map(|seed| journal.get(&job.key(seed), job.wants.trace))
                 .collect());
         }
-        let mut recalled = Vec::new();
-        self.evaluator.evaluate(std::slice::from_ref(job), None, &mut |_, attempted| {
-            recalled = attempted.map_err(Error::Tester)?;
+        self.simulate_again(std::slice::from_ref(job))
+    }
+
+    /// Has `dir` hold the traces of those of an earlier job's runs whose seeds are `wanted`, in their
+    /// order, and gives their names. Simulated runs are made again for it, and only a few at once,
+    /// since the trace of large screens takes many megabytes.
+    pub fn keep_traces(&mut self, job: &Job, wanted: &[u64], dir: &RunDir) -> Result<Vec<String>> {
+        if self.abilities().simulated {
+            let wants = Wants { trace: true, outline: false, ..job.wants };
+            let again = |seed: u64, runs| Job { seed, runs, wants, ..job.clone() };
+            let jobs: Vec<_> = match wanted.last() {
+                // A learner's run cannot be made without those before it.
+                Some(last) if job.player.learns() => {
+                    vec![again(job.seed, last.wrapping_sub(job.seed) as u32 + 1)]
+                }
+                _ => wanted.iter().map(|&seed| again(seed, 1)).collect(),
+            };
+            for some in jobs.chunks(self.abilities().workers) {
+                let runs = self.simulate_again(some)?;
+                let traces = runs.par_iter().filter_map(|run| run.trace.as_deref());
+                let kept = traces.filter(|trace| wanted.contains(&trace.seed));
+                kept.try_for_each(|trace| dir.keep_trace(&job.key(trace.seed), trace).map(drop))?;
+            }
+        }
+        let names = wanted.iter().map(|&seed| store::trace_name(&job.key(seed)));
+        Ok(names.filter(|name| dir.path().join(name).exists()).collect())
+    }
+
+    fn simulate_again(&mut self, jobs: &[Job]) -> Result<Vec<Run>> {
+        let mut runs = Vec::new();
+        self.evaluator.evaluate(jobs, None, &mut |_, attempted| {
+            runs.extend(attempted.map_err(Error::Tester)?);
             Ok(ControlFlow::Continue(()))
         })?;
-        recalled.iter_mut().for_each(|run| self.known_faults.excuse(run));
-        Ok(recalled)
+        runs.iter_mut().for_each(|run| self.known_faults.excuse(run));
+        Ok(runs)
     }
 
     /// The pieces of the jobs in the order in which to run them, and whose each is.
     fn cut(&self, jobs: &[Job]) -> (Vec<usize>, Vec<Job>) {
-        let size = if self.abilities().simulated { SIMULATED_PIECE } else { 1 };
+        let longest = jobs.iter().map(|job| job.actions).fold(1, u32::max);
+        let size = if self.abilities().simulated { SIMULATED_PIECE.div_ceil(longest) } else { 1 };
         let most = jobs.iter().map(|job| job.runs).max().unwrap_or(0);
         let turns = (0..most).step_by(size as usize).flat_map(|first| {
             jobs.iter().enumerate().filter_map(move |(owner, job)| {
@@ -173,7 +215,11 @@ impl Runner {
         // A real run is too dear to take down less than everything.
         let thorough = self.journal.is_some();
         let wanted = |wants| {
-            if thorough { Wants { transitions: true, trace: true, ..wants } } else { wants }
+            if thorough {
+                Wants { transitions: true, trace: true, outline: false, ..wants }
+            } else {
+                wants
+            }
         };
         let jobs: Vec<_> = open
             .iter()

@@ -11,6 +11,11 @@ use crate::driver::World;
 use crate::error::{Error, Result};
 use crate::interrupt;
 
+/// How many threads this machine can run at once.
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
 /// Threads for simulations to share.
 pub fn thread_pool(threads: usize) -> Result<Arc<ThreadPool>> {
     let pool = ThreadPoolBuilder::new().num_threads(threads).build();

@@ -95,7 +95,9 @@ impl Worker for Tester {
             return Err(Error::input("a spawned tester can follow only a strategy"));
         };
         let strategy = strategy.to_testar()?;
-        job.seeds().map(|seed| self.run(&strategy, seed, job.actions)).collect()
+        job.seeds()
+            .map(|seed| Ok(Run { seed, ..self.run(&strategy, seed, job.actions)? }))
+            .collect()
     }
 }
 

@@ -3,12 +3,13 @@
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::Wants;
 use crate::driver::World;
 use crate::gui::{Action, ActionId, Arrival, Locator, Marks, SeenScreen, Step, Trace};
 
 pub struct Recorder {
     seed: u64,
-    with_locators: bool,
+    wants: Wants,
     offered: Vec<Action>,
     /// Indexes into `offered`.
     listed: FxHashMap<(ActionId, Marks, Option<Box<Locator>>), u32>,
@@ -20,9 +21,9 @@ pub struct Recorder {
 impl Recorder {
     /// Begins with the world's current screen.
     #[cold]
-    pub fn new(world: &impl World, seed: u64, with_locators: bool) -> Self {
+    pub fn new(world: &impl World, seed: u64, wants: Wants) -> Self {
         let (offered, listed, screens, start, steps) = Default::default();
-        let mut recorder = Self { seed, with_locators, offered, listed, screens, start, steps };
+        let mut recorder = Self { seed, wants, offered, listed, screens, start, steps };
         recorder.start = recorder.arrival(world);
         recorder
     }
@@ -40,7 +41,7 @@ impl Recorder {
         self.steps.push(Step { action, text, branch, to });
     }
 
-    pub fn finish(self) -> Trace {
+    pub fn finish(self, code: Vec<u32>) -> Trace {
         let Self { seed, offered, screens, start, steps, .. } = self;
         let screens = screens.into_iter().collect();
         Trace {
@@ -52,6 +53,7 @@ impl Recorder {
             screens,
             start,
             steps,
+            code,
         }
     }
 
@@ -59,7 +61,7 @@ impl Recorder {
         let screen = world.view().map(|view| {
             let list = |index: usize| {
                 let locator =
-                    self.with_locators.then(|| world.describe(index).locator.map(Box::new));
+                    self.wants.locators.then(|| world.describe(index).locator.map(Box::new));
                 let key = (view.actions[index], view.marks[index], locator.flatten());
                 *self.listed.entry(key).or_insert_with_key(|(.., locator)| {
                     let locator = locator.as_deref().cloned();
@@ -67,7 +69,8 @@ impl Recorder {
                     self.offered.len() as u32 - 1
                 })
             };
-            let offer = (0..view.actions.len()).map(list).collect();
+            let offer =
+                (0..if self.wants.outline { 0 } else { view.actions.len() }).map(list).collect();
             let screen = SeenScreen {
                 state: world.state_name().to_owned(),
                 place: world.place().to_owned(),

@@ -28,6 +28,13 @@ pub enum ActionType {
     Key,
 }
 
+impl ActionType {
+    /// As models and traces spell it.
+    pub fn name(self) -> &'static str {
+        ["click", "type", "drag", "key"][self as usize]
+    }
+}
+
 /// One action on offer.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -66,7 +73,7 @@ pub struct Action {
 
 impl Action {
     /// What holds for it on this screen only.
-    pub fn marks(&self) -> super::Marks {
+    pub(crate) fn marks(&self) -> super::Marks {
         super::Marks { in_dialog: self.in_dialog, filled: self.filled }
     }
 }
@@ -101,7 +108,7 @@ pub struct Field {
 /// The sort of value that a field takes, named after HTML's input types.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-#[allow(missing_docs)]
+#[allow(missing_docs, reason = "the names say it all")]
 pub enum FieldKind {
     #[default]
     Text,

@@ -74,7 +74,7 @@ impl Fault {
     }
 
     /// The message, with a `#` for whatever differs from one occurrence to the next.
-    pub fn gist(&self) -> String {
+    pub(crate) fn gist(&self) -> String {
         fn compile(pattern: &str) -> Regex {
             Regex::new(pattern).expect("it is valid")
         }
@@ -104,7 +104,7 @@ impl Fault {
     }
 
     /// Whether it counts for the bug finder: an action met it, and it is not known.
-    pub fn scores(&self) -> bool {
+    pub(crate) fn scores(&self) -> bool {
         self.step > 0 && !self.known
     }
 

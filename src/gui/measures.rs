@@ -3,7 +3,10 @@
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{Coverage, Fault, Png, Trace, is_default};
+use super::{Fault, Png, Trace, is_default};
+
+/// The most actions that a run may be given.
+pub(crate) const MAX_ACTIONS: u32 = 1_000_000;
 
 /// The numbers that fitness functions need.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -23,14 +26,16 @@ pub struct Measures {
     /// The action that met the first fault that scores.
     #[serde(default, skip_serializing_if = "is_default")]
     pub first_fault: Option<u32>,
-    /// The code that ran, if it was measured.
+    /// How much code ran, if that was measured.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub coverage: Option<Coverage>,
+    pub coverage: Option<f64>,
 }
 
 /// A finished run.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Run {
+    /// What everything that it left to chance came from.
+    pub seed: u64,
     /// Its numbers.
     pub measures: Measures,
     /// Each distinct fault, those before the first action included.
@@ -55,13 +60,13 @@ pub struct StatePicture {
 
 /// A set of actions of one run, numbered from 1. A run of the usual length needs no allocation.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(from = "Vec<u32>", into = "Vec<u32>")]
+#[serde(try_from = "Vec<u32>", into = "Vec<u32>")]
 pub struct Steps(SmallVec<[u64; 2]>);
 
 impl Steps {
     /// Adds `step` if `wanted`. There is no branch on `wanted`, which no processor could predict.
     #[inline(always)]
-    pub fn add_if(&mut self, step: u32, wanted: bool) {
+    pub(crate) fn add_if(&mut self, step: u32, wanted: bool) {
         let word = step as usize / 64;
         match self.0.get_mut(word) {
             Some(bits) => *bits |= u64::from(wanted) << (step % 64),
@@ -92,11 +97,22 @@ impl PartialEq for Steps {
     }
 }
 
-impl From<Vec<u32>> for Steps {
-    fn from(steps: Vec<u32>) -> Self {
+impl FromIterator<u32> for Steps {
+    fn from_iter<I: IntoIterator<Item = u32>>(steps: I) -> Self {
         let mut set = Self::default();
         steps.into_iter().for_each(|step| set.add_if(step, true));
         set
+    }
+}
+
+impl TryFrom<Vec<u32>> for Steps {
+    type Error = &'static str;
+
+    fn try_from(steps: Vec<u32>) -> Result<Self, Self::Error> {
+        match steps.iter().all(|&step| step <= MAX_ACTIONS) {
+            true => Ok(Self::from_iter(steps)),
+            false => Err("a step lies beyond the longest run"),
+        }
     }
 }
 

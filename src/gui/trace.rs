@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{Action, Fault, is_default};
@@ -11,7 +12,7 @@ use crate::files;
 /// One run, step by step.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Trace {
-    /// The format's version: [`Trace::VERSION`].
+    /// The format's version.
     pub version: u32,
     /// What chose the actions, as text.
     pub policy: String,
@@ -28,6 +29,9 @@ pub struct Trace {
     pub start: Arrival,
     /// What was done.
     pub steps: Vec<Step>,
+    /// The [pieces](super::Coverage::pieces) of the application's code that ran, if they were measured.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub code: Vec<u32>,
 }
 
 /// A screen in a trace.
@@ -69,7 +73,7 @@ pub struct Step {
 
 impl Trace {
     /// The version of the format that is read and written.
-    pub const VERSION: u32 = 1;
+    pub(crate) const VERSION: u32 = 1;
 
     /// Reads a trace, and checks that its indexes hold.
     pub fn load(path: &Path) -> Result<Self> {
@@ -83,10 +87,35 @@ impl Trace {
         Err(Error::in_file(path, "the trace refers to a screen or an action that it does not list"))
     }
 
+    /// Those of the traces called `names` in `dir` that a user has not deleted to save space, each
+    /// with its name. They are read without what was on offer, which can be most of a trace.
+    pub(crate) fn outlines<'a>(dir: &Path, names: &'a [String]) -> Vec<(&'a str, Self)> {
+        let outline = |name: &'a String| {
+            let mut trace = Self { offered: Vec::new(), ..Self::load(&dir.join(name)).ok()? };
+            trace.screens.iter_mut().for_each(|screen| screen.offer = Vec::new());
+            Some((name.as_str(), trace))
+        };
+        names.par_iter().filter_map(outline).collect()
+    }
+
     /// Writes the trace as JSON.
     pub fn save(&self, path: &Path) -> Result<()> {
         files::create_parent(path)?;
         files::write_json(path, self)
+    }
+
+    /// How many actions it has.
+    pub fn actions(&self) -> usize {
+        self.steps.len()
+    }
+
+    /// Its first `actions` actions. What code they ran is not known unless they are all of them.
+    pub(crate) fn cut(mut self, actions: usize) -> Self {
+        if actions < self.actions() {
+            self.steps.truncate(actions);
+            self.code.clear();
+        }
+        self
     }
 
     /// The start, then each step's result.
@@ -100,7 +129,7 @@ impl Trace {
     }
 
     /// Whether `step` met a fault that is neither known nor was there from the start.
-    pub fn scores_fault(&self, step: &Step) -> bool {
+    pub(crate) fn scores_fault(&self, step: &Step) -> bool {
         step.to
             .faults
             .iter()

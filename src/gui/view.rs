@@ -153,4 +153,9 @@ impl Catalog {
     pub fn facts(&self) -> &[Facts] {
         &self.facts
     }
+
+    /// The same, once no more will be.
+    pub fn into_facts(self) -> Vec<Facts> {
+        self.facts
+    }
 }

@@ -18,12 +18,18 @@ pub struct Screen {
     pub actions: Vec<ActionId>,
     pub marks: Vec<Marks>,
     pub bounds: [u32; 5],
+    /// The same actions, in the order of their numbers.
+    sorted: Vec<ActionId>,
     /// Bit sets that sum up its widgets and their classes, for a quick measure of likeness.
     widgets: [u64; 8],
     classes: u64,
 }
 
 impl Screen {
+    pub fn offers(&self, action: ActionId) -> bool {
+        self.sorted.binary_search(&action).is_ok()
+    }
+
     /// Higher for screens that offer more of the same widgets, or at least of the same sorts.
     pub fn likeness(&self, other: &Self) -> f32 {
         let overlap = |a: &[u64], b: &[u64]| {
@@ -152,8 +158,11 @@ impl Evidence {
                 classes |= 1 << (facts.class % 64);
             }
             let marks = offer.iter().map(|&at| trace.offered[at as usize].marks()).collect();
+            let mut sorted = actions.clone();
+            sorted.sort_unstable();
             self.screens.push(Screen {
                 state,
+                sorted,
                 actions,
                 marks,
                 bounds: type_bounds(offer.iter().map(kind)),

@@ -94,10 +94,10 @@ impl Walk {
         };
         let next = evidence.state_count() + self.copied_states.len() as u32;
         self.state = *self.copied_states.entry((copy, screen.state)).or_insert(next);
-        let shared = &evidence.screens[self.copies[copy as usize] as usize].actions;
+        let shared = &evidence.screens[self.copies[copy as usize] as usize];
         self.offer.clear();
         self.offer.extend(screen.actions.iter().map(|&action| {
-            if shared.contains(&action) {
+            if shared.offers(action) {
                 return action;
             }
             *self.copied_actions.entry((copy, action)).or_insert_with(|| {

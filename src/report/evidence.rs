@@ -5,7 +5,7 @@ use std::path::Path;
 use super::Subject;
 use crate::compare::{Comparison, Plan, Section, Tally};
 use crate::error::{Error, Result};
-use crate::gui::{Measures, Run, Trace};
+use crate::gui::{Measures, Run, Steps, Trace};
 use crate::search::{self, Finding, Generation, Measured};
 use crate::store::{self, Totals};
 use crate::strategy::Strategy;
@@ -56,7 +56,9 @@ impl Evidence {
             return Ok(planned);
         };
         let groups = sections.iter().flat_map(|section| &section.groups);
-        let load = |names: &[String]| traces(dir, names).map(|(_, trace)| trace).collect();
+        let load = |names: &[String]| {
+            Trace::outlines(dir, names).into_iter().map(|(_, trace)| trace).collect()
+        };
         Ok(Self {
             finished,
             totals: Some(totals),
@@ -90,7 +92,7 @@ impl Evidence {
             let sides = [("Winner", &finding.best), ("random", &finding.random)];
             let [best, random] =
                 sides.map(|(name, side)| evidence.tally(dir, name, side, !is_journalled));
-            evidence.sections.push(Section::of(&[&best, &random], 1, subject.scoring, 1, None));
+            evidence.sections.push(Section::of(&[&best, &random], 1, &subject.scoring, 1, None));
             // A finished search may have been taken further since.
             evidence.finished = evidence.history.len() <= finding.generations as usize;
             (evidence.totals, evidence.unconfirmed) = (Some(finding.totals), None);
@@ -103,7 +105,7 @@ impl Evidence {
         let mut tally = Tally::new(name, side.strategy.to_string());
         tally.scores.clone_from(&side.scores);
         let mut kept = Vec::new();
-        for (name, trace) in traces(dir, &side.traces) {
+        for (name, trace) in Trace::outlines(dir, &side.traces) {
             let run = run_of(trace);
             tally.add(&run);
             if with_faults {
@@ -125,19 +127,13 @@ fn config_flag(dir: &Path) -> String {
     format!("--config {}", quoted(dir.join(store::CONFIG)))
 }
 
-/// A user may have deleted some to save space.
-fn traces<'a>(dir: &Path, names: &'a [String]) -> impl Iterator<Item = (&'a String, Trace)> {
-    names.iter().filter_map(|name| Some((name, Trace::load(&dir.join(name)).ok()?)))
-}
-
 /// What a trace tells of its run.
 fn run_of(trace: Trace) -> Run {
     let faults = trace.faults();
     let steps = (1..).zip(trace.discoveries()).filter_map(|(step, new)| new.then_some(step));
-    let steps: Vec<u32> = steps.collect();
-    let states = steps.len() as u32 + u32::from(trace.start.screen.is_some());
+    let discoveries: Steps = steps.collect();
+    let states = discoveries.count() + u32::from(trace.start.screen.is_some());
     let first_fault = faults.iter().find(|fault| fault.scores()).map(|fault| fault.step);
-    let measures =
-        Measures { states, discoveries: steps.into(), first_fault, ..Measures::default() };
+    let measures = Measures { states, discoveries, first_fault, ..Measures::default() };
     Run { measures, faults, trace: Some(Box::new(trace)), ..Run::default() }
 }

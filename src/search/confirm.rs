@@ -5,7 +5,6 @@ use std::time::Duration;
 use super::lab::{Lab, Request, Sample};
 use super::{Finding, Measured, Searcher, Settings, Stop};
 use crate::error::{Error, Result};
-use crate::evaluate::Job;
 use crate::seed;
 use crate::stats::Summary;
 use crate::store::RunDir;
@@ -133,14 +132,8 @@ fn measured(lab: &mut Lab, request: Request, sample: Sample, dir: &RunDir) -> Re
     })?;
     let mut traces = Vec::new();
     for job in lab.jobs(&request, true).collect::<Vec<_>>() {
-        // One at a time, since a trace of large screens takes a megabyte.
-        for seed in job.seeds().take(KEPT_TRACES) {
-            for run in lab.runner.recall(&Job { seed, runs: 1, ..job.clone() })? {
-                traces.extend(
-                    run.trace.map(|trace| dir.keep_trace(&job.key(seed), &trace)).transpose()?,
-                );
-            }
-        }
+        let seeds: Vec<_> = job.seeds().take(KEPT_TRACES).collect();
+        traces.extend(lab.runner.keep_traces(&job, &seeds, dir)?);
     }
     Ok(Measured {
         strategy: request.strategy.clone(),

@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::gp::{Breeder, Individual};
 use crate::seed;
 use crate::stats::{self, Summary};
-use crate::strategy::{Op, Strategy};
+use crate::strategy::{Op, Packed, Strategy};
 
 /// Random runs that show which roles and widgets there are to name.
 const SURVEY_RUNS: u32 = 2;
@@ -31,10 +31,16 @@ pub struct Koza {
     /// The members of this generation that are still to be run, last first.
     waiting: Vec<u32>,
     /// With pooling: every strategy ever run. Without: the best single measurements.
-    #[serde(with = "indexmap::map::serde_seq")]
-    records: IndexMap<Strategy, Record, FxBuildHasher>,
+    #[serde(serialize_with = "packed", deserialize_with = "indexmap::map::serde_seq::deserialize")]
+    records: Records,
     vocabulary: Option<Vocabulary>,
     history: Vec<Generation>,
+}
+
+type Records = IndexMap<Strategy, Record, FxBuildHasher>;
+
+fn packed<S: serde::Serializer>(records: &Records, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(records.iter().map(|(strategy, record)| (Packed(strategy), record)))
 }
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]

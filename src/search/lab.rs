@@ -31,7 +31,7 @@ pub struct Sample {
 
 pub struct Lab<'a> {
     pub runner: &'a mut Runner,
-    pub scoring: Scoring,
+    pub scoring: &'a Scoring,
     /// Runs asked for so far.
     pub charged: u64,
     /// The most that may be charged.
@@ -43,7 +43,7 @@ pub struct Lab<'a> {
 }
 
 impl<'a> Lab<'a> {
-    pub fn new(runner: &'a mut Runner, scoring: Scoring, charged: u64) -> Self {
+    pub fn new(runner: &'a mut Runner, scoring: &'a Scoring, charged: u64) -> Self {
         Self { runner, scoring, charged, allowance: None, deadline: None, pictures: false }
     }
 
@@ -91,7 +91,7 @@ impl<'a> Lab<'a> {
 
     /// A job for each application.
     pub fn jobs(&self, request: &Request, trace: bool) -> impl Iterator<Item = Job> {
-        let Scoring { fitness, actions, .. } = self.scoring;
+        let Scoring { fitness, actions, .. } = *self.scoring;
         let wants = Wants {
             transitions: fitness.needs_transitions(),
             coverage: fitness == Fitness::CodeCoverage,

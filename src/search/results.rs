@@ -35,7 +35,7 @@ pub enum Stop {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Finding {
     /// The format's version.
-    pub version: u32,
+    pub(crate) version: u32,
     /// The fitness function's name.
     pub fitness: String,
     /// What it cost.
@@ -47,12 +47,12 @@ pub struct Finding {
     pub random: Measured,
     /// Generations, or rounds of a guided search.
     pub generations: u32,
-    /// The last [`Generation::agreement`].
+    /// In a guided search, the rank correlation of the learned model's scores with the real ones.
     pub agreement: Option<f64>,
     /// Why it ended.
     pub stop: Stop,
     /// The limits that it ran under.
-    pub limits: Limits,
+    pub(crate) limits: Limits,
 }
 
 /// A strategy on fresh runs that took no part in selection.
@@ -73,18 +73,13 @@ pub struct Measured {
 impl Finding {
     pub(super) const VERSION: u32 = 1;
 
-    /// The result in the run directory `dir`. None if the search never finished, or if the file is
-    /// damaged, since resuming writes it again.
-    pub fn load(dir: &Path) -> Result<Option<Self>> {
-        let path = dir.join(RESULT);
-        match path.exists().then(|| files::read_versioned(&path, Self::VERSION)).transpose() {
-            Err(Error::Damaged { .. }) => Ok(None),
-            loaded => loaded,
-        }
+    /// The result in the run directory `dir`, if its search has finished.
+    pub fn load(dir: impl AsRef<Path>) -> Result<Option<Self>> {
+        files::read_result(&dir.as_ref().join(RESULT), Self::VERSION)
     }
 
     /// Whether a search under `limits` has nothing to add to this result.
-    pub fn covers(&self, limits: &Limits) -> bool {
+    pub(crate) fn covers(&self, limits: &Limits) -> bool {
         self.limits == *limits
             || limits.generations.is_some_and(|generations| {
                 generations <= self.generations && self.stop == Stop::Generations
@@ -115,13 +110,13 @@ struct Ranking {
     strategies: Vec<Ranked>,
 }
 
-/// The best strategies of the search in `dir`, best first.
+/// The best strategies of the search in `dir`, best first and at least one.
 pub fn load_ranking(dir: &Path) -> Result<Vec<Ranked>> {
     let path = dir.join(RANKING);
-    if !path.exists() {
-        return Err(Error::in_file(dir, "no search has measured a strategy here yet"));
-    }
-    Ok(files::read_versioned::<Ranking>(&path, RANKING_VERSION)?.strategies)
+    let read = || files::read_versioned::<Ranking>(&path, RANKING_VERSION);
+    (path.exists().then(read).transpose()?.map(|ranking| ranking.strategies))
+        .filter(|strategies| !strategies.is_empty())
+        .ok_or_else(|| Error::in_file(dir, "no search has measured a strategy here yet"))
 }
 
 /// A generation, or a round of a guided search: a row of `generations.csv`.

@@ -32,7 +32,7 @@ pub struct Limits {
 }
 
 /// A search.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Settings {
     /// How it searches.
     pub method: Method,

@@ -29,7 +29,7 @@ pub struct Totals {
 
 impl Totals {
     /// Counts one more run.
-    pub fn add(&mut self, run: &Run) {
+    pub(crate) fn add(&mut self, run: &Run) {
         self.runs += 1;
         self.actions += u64::from(run.measures.actions);
     }
@@ -110,7 +110,7 @@ impl Journal {
             keep_picture(&state_picture(&self.dir, &picture.state), &picture.png)?;
         }
         let (measures, faults) = (run.measures.clone(), run.faults.clone());
-        let mut run = Run { measures, faults, ..Run::default() };
+        let mut run = Run { seed: run.seed, measures, faults, ..Run::default() };
         keep_screenshots(&self.dir, &mut run.faults)?;
         let entry =
             Entry { version: VERSION, key: key.to_owned(), seconds: elapsed.as_secs_f64(), run };

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::node::{Literal, Node, Op, Type};
 use super::tree::{MAX_DEPTH, MAX_NODES, Strategy};
-use crate::error::nearest;
+use crate::error::did_you_mean;
 
 /// The thesis's shorthand for `type-of-action-of random-action`.
 const RANDOM_TYPE: &str = "randomtype";
@@ -17,6 +17,8 @@ static OPS_BY_KEY: LazyLock<FxHashMap<String, Vec<Op>>> = LazyLock::new(|| {
         for spelling in [op.row().name].iter().chain(op.row().spellings) {
             ops.entry(key(spelling)).or_default().push(op);
         }
+        // The usual spelling is found without working out its key.
+        ops.entry(op.row().name.to_owned()).or_default().push(op);
     }
     ops
 });
@@ -29,10 +31,7 @@ fn key(name: &str) -> String {
 
 /// The message for a name that is none of `ops`, with the nearest one that is.
 pub(super) fn unknown_name(name: &str, ops: impl Iterator<Item = Op>) -> String {
-    match nearest(name, ops.map(|op| op.row().name)) {
-        Some(near) => format!("unknown name `{name}`; did you mean `{near}`?"),
-        None => format!("unknown name `{name}`"),
-    }
+    format!("unknown name `{name:.80}`{}", did_you_mean(name, ops.map(|op| op.row().name)))
 }
 
 /// What must come next.
@@ -70,12 +69,11 @@ impl Assembler {
 
     /// Adds the node called `name`, in any of its spellings, and returns it.
     pub fn word(&mut self, name: &str) -> Result<Op, String> {
-        let key = key(name);
-        if key == RANDOM_TYPE {
-            self.word(Op::TypeOfActionOf.row().name)?;
-            return self.word(Op::RandomAction.row().name);
-        }
-        let Some(meanings) = OPS_BY_KEY.get(&key) else {
+        let Some(meanings) = OPS_BY_KEY.get(name).or_else(|| OPS_BY_KEY.get(&key(name))) else {
+            if key(name) == RANDOM_TYPE {
+                self.word(Op::TypeOfActionOf.row().name)?;
+                return self.word(Op::RandomAction.row().name);
+            }
             let unknown = unknown_name(name, Op::ALL.iter().copied());
             return Err(format!("{}, but found {unknown}", self.expected()));
         };

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 /// What a node gives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(clippy::enum_variant_names, reason = "`ActionType` is the language's own word")]
 pub enum Type {
     /// One action, or none.
     Action,

@@ -38,7 +38,7 @@ impl fmt::Display for Strategy {
 
 impl Strategy {
     /// The readable form, a line for each branch.
-    pub fn branches(&self) -> Vec<Branch> {
+    pub(crate) fn branches(&self) -> Vec<Branch> {
         let mut lines = Vec::new();
         self.lay_out(0, "", "", &mut lines);
         lines

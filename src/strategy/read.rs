@@ -5,14 +5,13 @@ mod list;
 mod ron;
 mod text;
 
-use std::path::Path;
 use std::str::FromStr;
 
 use pest::Position;
 
 use super::tree::Strategy;
 use crate::error::{Error, Result};
-use crate::files::{self, MIB};
+use crate::files::MIB;
 
 pub(super) use self::ron::VERSION as RON_VERSION;
 
@@ -57,12 +56,5 @@ impl FromStr for Strategy {
             text::read(source)
         };
         read.map_err(|mistake| Error::Input(mistake.shown_in(source)))
-    }
-}
-
-impl Strategy {
-    /// Reads a file that holds one strategy, in any form.
-    pub fn load(path: &Path) -> Result<Self> {
-        files::read_text(path, MAX_BYTES)?.parse().map_err(|error| Error::in_file(path, error))
     }
 }

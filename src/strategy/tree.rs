@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::node::{Language, Node, Op, Type};
@@ -12,7 +11,16 @@ pub const MAX_DEPTH: usize = 128;
 /// The largest strategy that is read or bred.
 pub const MAX_NODES: usize = 20_000;
 
-/// A well-typed tree that gives an action. Cheap to clone; stored as its readable text.
+/// A well-typed tree that picks the next action. It is cheap to clone.
+///
+/// It is parsed from any of its forms, and printed as readable text: on one line, or with `{:#}` on
+/// a line for each branch.
+///
+/// ```
+/// let strategy: strategy_evolver::Strategy = "pick untried and anything else escape".parse()?;
+/// assert_eq!(strategy.simplified().to_string(), "pick untried else escape");
+/// # Ok::<(), strategy_evolver::Error>(())
+/// ```
 #[derive(Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Strategy(Arc<[Node]>);
 
@@ -29,6 +37,7 @@ impl Strategy {
     }
 
     /// The nodes, each followed by its operands.
+    #[doc(hidden)]
     pub fn nodes(&self) -> &[Node] {
         &self.0
     }
@@ -51,17 +60,18 @@ impl Strategy {
     }
 
     /// The first node that TESTAR's 2020 interpreter lacks, if any.
-    pub fn beyond_classic(&self) -> Option<Op> {
+    pub(crate) fn beyond_classic(&self) -> Option<Op> {
         self.0.iter().map(|node| node.op).find(|op| op.row().language == Language::Full)
     }
 
     /// Whether it has no node but those in `ops`.
-    pub fn uses_only(&self, ops: &[Op]) -> bool {
+    pub(crate) fn uses_only(&self, ops: &[Op]) -> bool {
         self.0.iter().all(|node| ops.contains(&node.op))
     }
 
     /// The smaller strategies that result from one cut: a node replaced by an operand of its own
     /// type, a `pick` without its rank, or a whole branch replaced by `random-action`.
+    #[doc(hidden)]
     pub fn prunings(&self) -> Vec<Self> {
         let gives = |at: usize| self.0[at].op.row().gives;
         let mut pruned = Vec::new();
@@ -85,7 +95,7 @@ impl Strategy {
     }
 
     /// Where the operands of the node at `index` start.
-    pub fn operands(&self, index: usize) -> SmallVec<[usize; 3]> {
+    pub(crate) fn operands(&self, index: usize) -> SmallVec<[usize; 3]> {
         let mut starts = SmallVec::new();
         for _ in 0..self.0[index].op.arity() {
             starts.push(starts.last().map_or(index + 1, |&start| subtree_end(&self.0, start)));
@@ -94,7 +104,7 @@ impl Strategy {
     }
 
     /// The subtree at `index`.
-    pub fn subtree(&self, index: usize) -> &[Node] {
+    pub(crate) fn subtree(&self, index: usize) -> &[Node] {
         &self.0[index..subtree_end(&self.0, index)]
     }
 
@@ -118,17 +128,5 @@ fn subtree_end(nodes: &[Node], start: usize) -> usize {
 impl std::fmt::Debug for Strategy {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(f, "`{self}`")
-    }
-}
-
-impl Serialize for Strategy {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(&self.to_string())
-    }
-}
-
-impl<'de> Deserialize<'de> for Strategy {
-    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
     }
 }

@@ -4,6 +4,7 @@
 mod mcts;
 mod plan;
 mod q_learning;
+mod recorded;
 mod tour;
 
 use std::time::Instant;
@@ -13,13 +14,15 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::Serialize;
 
 pub use plan::Method;
+pub use recorded::Recorded;
 
 use super::graph::Graph;
 use super::replay::Divergence;
-use super::rig::{Played, Rig};
+use super::rig::Rig;
 use super::shrink::{Shrinker, moves_of};
 use crate::error::Result;
 use crate::explore::Script;
+use crate::gui::Trace;
 use crate::seed;
 use crate::words::counted;
 
@@ -62,12 +65,12 @@ impl Criterion {
     }
 
     /// Each item that `played` covers, after the number of actions that it took to do so.
-    fn reached(self, played: &Played) -> Vec<(usize, Item)> {
+    fn reached(self, played: &Trace) -> Vec<(usize, Item)> {
         if self == Self::Code {
-            return played.pieces.iter().map(|&piece| (played.actions(), piece.into())).collect();
+            return played.code.iter().map(|&piece| (played.actions(), piece.into())).collect();
         }
         let (mut from, mut seen) = (None, Items::default());
-        let screens = played.trace.arrivals().map_while(|to| played.trace.screen(to));
+        let screens = played.arrivals().map_while(|to| played.screen(to));
         let items = screens.enumerate().filter_map(|(step, screen)| {
             Some((
                 step,
@@ -78,7 +81,7 @@ impl Criterion {
     }
 
     /// All the items that some runs cover.
-    pub fn items<'a>(self, runs: impl IntoIterator<Item = &'a Played>) -> Items {
+    pub fn items<'a>(self, runs: impl IntoIterator<Item = &'a Trace>) -> Items {
         runs.into_iter().flat_map(|played| self.reached(played)).map(|(_, item)| item).collect()
     }
 
@@ -93,7 +96,7 @@ impl Criterion {
 pub struct Suite {
     /// Each has taken the same course in at least two runs.
     #[serde(skip)]
-    pub tests: Vec<Played>,
+    pub tests: Vec<Trace>,
     /// The actions of the method's first plan, before the application had its say.
     pub actions_planned: usize,
     /// The items that the recorded runs cover.
@@ -109,20 +112,21 @@ pub struct Suite {
 }
 
 /// Reduces the `recorded` runs to a suite that has been verified on the application.
-pub fn cover(
-    rig: &mut Rig,
-    recorded: &[Played],
-    criterion: Criterion,
-    method: Method,
-    seed: u64,
-) -> Result<Suite> {
+pub fn cover(rig: &mut Rig, recorded: Recorded, method: Method, seed: u64) -> Result<Suite> {
+    let Recorded { sources, runs, actions, criterion, goal, planned, graph } = recorded;
     rig.coverage = criterion == Criterion::Code;
-    let mut graph = Graph::default();
-    graph.learn(recorded.iter().map(|played| &played.trace));
-    let goal = criterion.items(recorded);
     let (tests, replays) = Default::default();
-    let mut work = Work { rig, graph, recorded, criterion, goal, tests, replays };
-    let actions_planned = work.plan_in_rounds(method, seed)?;
+    let mut work = Work {
+        rig,
+        graph,
+        sources: &sources,
+        recorded_actions: actions,
+        criterion,
+        goal,
+        tests,
+        replays,
+    };
+    let actions_planned = work.plan_in_rounds(planned, method, seed)?;
     work.fall_back()?;
     let (mut seconds_after, held) = work.verify()?;
     if !held {
@@ -135,7 +139,7 @@ pub fn cover(
         items_before: work.goal.len(),
         items_after: work.goal.len() - missing.len(),
         items_unreliable: missing.iter().filter(|item| work.replays.contains_key(item)).count(),
-        seconds_before: work.estimate_recorded(seconds_after)?,
+        seconds_before: work.estimate_recorded(runs, seconds_after)?,
         seconds_after,
         tests: work.tests,
     })
@@ -144,10 +148,11 @@ pub fn cover(
 struct Work<'a> {
     rig: &'a mut Rig,
     graph: Graph,
-    recorded: &'a [Played],
+    sources: &'a [Trace],
+    recorded_actions: usize,
     criterion: Criterion,
     goal: Items,
-    tests: Vec<Played>,
+    tests: Vec<Trace>,
     /// For each item that the application has failed to reach, how many recorded runs have been replayed for it.
     replays: FxHashMap<Item, u32>,
 }
@@ -166,17 +171,16 @@ impl Work<'_> {
     }
 
     /// Plans for what is missing and tries the plan, again and again. Gives the first plan's length.
-    fn plan_in_rounds(&mut self, method: Method, seed: u64) -> Result<usize> {
+    fn plan_in_rounds(&mut self, mut wanted: Items, method: Method, seed: u64) -> Result<usize> {
         let (mut first_length, mut setbacks) = (None, 0);
         let criterion = self.criterion.planned();
-        let mut wanted = criterion.items(self.recorded);
         for round in 0..MOST_ROUNDS {
             let (seed, is_cautious) =
                 (seed::derive(seed, "plan", round), setbacks >= SETBACKS_BEFORE_CAUTION);
             self.graph.set_cautious(is_cautious);
             let longest = LONGEST_TESTS[setbacks.min(1)];
             let scripts =
-                method.plan(&mut self.graph, self.recorded, criterion, &wanted, longest, seed)?;
+                method.plan(&mut self.graph, self.sources, criterion, &wanted, longest, seed)?;
             let length: usize = scripts.iter().map(|script| script.moves.len()).sum();
             first_length.get_or_insert(length);
             self.tell(&format!("trying a plan of {}", counted(length, "action")));
@@ -199,16 +203,16 @@ impl Work<'_> {
     }
 
     /// Runs the scripts, each with its own seed, and learns from what happens.
-    fn try_out(&mut self, scripts: Vec<Script>, seed: u64) -> Result<Vec<Played>> {
+    fn try_out(&mut self, scripts: Vec<Script>, seed: u64) -> Result<Vec<Trace>> {
         let job = |(script, test)| self.rig.job(script, seed::derive(seed, "test", test), 1);
         let jobs: Vec<_> = scripts.into_iter().zip(0..).map(job).collect();
         let played = self.rig.play(&jobs)?;
-        self.graph.learn(played.iter().map(|it| &it.trace));
+        self.graph.learn(played.iter());
         Ok(played)
     }
 
     /// Keeps of each candidate what adds coverage and takes the same course again.
-    fn adopt(&mut self, candidates: Vec<Played>) -> Result<()> {
+    fn adopt(&mut self, candidates: Vec<Trace>) -> Result<()> {
         let mut missing = self.missing();
         let useful = candidates.into_iter().filter_map(|played| self.trimmed(played, &mut missing));
         let useful: Vec<_> = useful.collect();
@@ -218,7 +222,7 @@ impl Work<'_> {
     }
 
     /// `played` up to the last of the `missing` items that it reaches, which are then no longer missing.
-    fn trimmed(&self, played: Played, missing: &mut Items) -> Option<Played> {
+    fn trimmed(&self, played: Trace, missing: &mut Items) -> Option<Trace> {
         let gains = self
             .criterion
             .reached(&played)
@@ -228,12 +232,12 @@ impl Work<'_> {
     }
 
     /// Replays each test, and gives the part of it that both runs agree on.
-    fn confirm(&mut self, tests: &[Played]) -> Result<Vec<Played>> {
-        let again = self.rig.repeat(tests.iter().map(|test| &test.trace))?;
-        self.graph.learn(again.iter().map(|it| &it.trace));
+    fn confirm(&mut self, tests: &[Trace]) -> Result<Vec<Trace>> {
+        let again = self.rig.repeat(tests)?;
+        self.graph.learn(again.iter());
         let agreed = tests.iter().zip(again).filter_map(|(test, mut again)| {
-            again.pieces.retain(|piece| test.pieces.binary_search(piece).is_ok());
-            match Divergence::between(&test.trace, &again.trace) {
+            again.code.retain(|piece| test.code.binary_search(piece).is_ok());
+            match Divergence::between(test, &again) {
                 Some(divergence) => divergence.step.checked_sub(1).map(|sound| again.cut(sound)),
                 None => Some(again),
             }
@@ -245,14 +249,14 @@ impl Work<'_> {
     /// recorded runs that had it, and shrinks them on the application.
     fn fall_back(&mut self) -> Result<()> {
         // Shrinking may cost half as much as the recorded runs did, of which no one run takes it all.
-        let recorded_actions: usize = self.recorded.iter().map(Played::actions).sum();
+
         let mut spare = match self.rig.is_simulated() {
             true => u64::MAX,
-            false => recorded_actions as u64 / 2,
+            false => self.recorded_actions as u64 / 2,
         };
         let criterion = self.criterion;
         let mut unused: Vec<_> =
-            self.recorded.iter().map(|it| (it, criterion.reached(it))).collect();
+            self.sources.iter().map(|it| (it, criterion.reached(it))).collect();
         while !self.rig.is_out_of_time() {
             let mut open = self.missing();
             open.retain(|item| {
@@ -269,15 +273,15 @@ impl Work<'_> {
             self.tell("replaying a recorded run");
             reached.iter().for_each(|(_, item)| *self.replays.entry(*item).or_default() += 1);
 
-            let mut moves = moves_of(&source.trace);
+            let mut moves = moves_of(source);
             moves.truncate(reached.last().map_or(0, |(step, _)| *step));
-            let job = self.rig.job(Script { moves, lenient: true }, source.trace.seed, 1);
+            let job = self.rig.job(Script { moves, lenient: true }, source.seed, 1);
             let whole = self.rig.play(&[job])?.swap_remove(0);
             let gained = &criterion.items([&whole]) & &open;
             if gained.is_empty() {
                 continue;
             }
-            let aim = |played: &Played| {
+            let aim = |played: &Trace| {
                 let reached =
                     criterion.reached(played).into_iter().filter(|(_, it)| gained.contains(it));
                 Some(reached.map(|(step, _)| step).collect::<Vec<_>>())
@@ -333,15 +337,15 @@ impl Work<'_> {
     }
 
     /// The seconds that the recorded runs would take, given those that the suite took.
-    fn estimate_recorded(&mut self, suite_seconds: f64) -> Result<f64> {
+    fn estimate_recorded(&mut self, runs: usize, suite_seconds: f64) -> Result<f64> {
         let empty_runs =
             self.tests.len().clamp(1, EMPTY_RUNS.max(self.rig.runner.abilities().workers));
         let started = Instant::now();
         self.rig.play(&[self.rig.job(Script::default(), 0, empty_runs as u32)])?;
         let per_start = started.elapsed().as_secs_f64() / empty_runs as f64;
-        let actions = |runs: &[Played]| runs.iter().map(Played::actions).sum::<usize>() as f64;
+        let actions: usize = self.tests.iter().map(Trace::actions).sum();
         let in_actions = (suite_seconds - per_start * self.tests.len() as f64).max(0.0);
-        let per_action = in_actions / actions(&self.tests).max(1.0);
-        Ok(per_start * self.recorded.len() as f64 + per_action * actions(self.recorded))
+        let per_action = in_actions / actions.max(1) as f64;
+        Ok(per_start * runs as f64 + per_action * self.recorded_actions as f64)
     }
 }

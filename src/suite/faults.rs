@@ -7,6 +7,7 @@ use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
+use crate::evaluate::{Job, Runner};
 use crate::files;
 use crate::gui::{Fault, Run};
 use crate::store::{self, RunDir};
@@ -40,14 +41,31 @@ pub struct Sighting {
 }
 
 impl Faults {
-    /// Whether `run` met a fault that no earlier one did.
-    pub fn is_news(&self, run: &Run) -> bool {
-        let sightings = || self.faults.iter().chain(&self.known_faults);
-        run.faults.iter().any(|fault| !sightings().any(|seen| seen.fault.same_cause(fault)))
+    /// Counts the faults of `runs`, which `job` gave. Has `dir` keep the traces of the first `early`
+    /// runs, whose names it gives, and of each run that met a new fault.
+    pub fn take_in(
+        &mut self,
+        runs: &[Run],
+        job: &Job,
+        early: usize,
+        runner: &mut Runner,
+        dir: &RunDir,
+    ) -> Result<Vec<String>> {
+        let mut late = Vec::new();
+        for (index, run) in runs.iter().enumerate() {
+            let name = runner.abilities().traces.then(|| store::trace_name(&job.key(run.seed)));
+            let is_news = self.add(run, dir.path(), name.as_deref());
+            late.extend((is_news && index >= early).then_some(run.seed));
+        }
+        let early: Vec<_> = runs.iter().take(early).map(|run| run.seed).collect();
+        runner.keep_traces(job, &late, dir)?;
+        runner.keep_traces(job, &early, dir)
     }
 
-    /// Counts the faults of `run`, whose trace is called `trace` in the run directory `dir`.
-    pub fn add(&mut self, run: &Run, dir: &Path, trace: Option<&str>) {
+    /// Counts the faults of `run`, whose trace is called `trace` in the run directory `dir`. Says
+    /// whether any is new.
+    pub fn add(&mut self, run: &Run, dir: &Path, trace: Option<&str>) -> bool {
+        let before = self.faults.len() + self.known_faults.len();
         for fault in &run.faults {
             let list = if fault.known { &mut self.known_faults } else { &mut self.faults };
             match list.iter_mut().find(|seen| seen.fault.same_cause(fault)) {
@@ -61,6 +79,7 @@ impl Faults {
                 }),
             }
         }
+        self.faults.len() + self.known_faults.len() > before
     }
 
     /// Writes them into a run directory.

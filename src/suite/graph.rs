@@ -174,7 +174,7 @@ impl Graph {
     }
 
     /// Dijkstra's algorithm, up to the first node that `is_goal`.
-    pub fn routes(&self, from: Node, is_goal: impl Fn(Node) -> bool) -> Routes<'_> {
+    pub fn routes(&self, from: Node, mut is_goal: impl FnMut(Node) -> bool) -> Routes<'_> {
         let mut routes =
             Routes { via: [(from, (0, None))].into_iter().collect(), reached: Vec::new() };
         let mut open = BinaryHeap::from([Reverse((0, from))]);

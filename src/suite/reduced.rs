@@ -4,11 +4,9 @@ use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 
-use super::cover::Criterion;
-use super::rig::Played;
-use crate::error::{AtPath, Error, Result};
+use crate::error::{AtPath, Result};
 use crate::gui::Trace;
-use crate::store::{self, Journal};
+use crate::store;
 
 /// The folder of a run directory that holds its reductions, each a run directory itself.
 pub const REDUCED: &str = "reduced";
@@ -42,23 +40,6 @@ pub fn traces_in(dir: &Path) -> Result<Vec<PathBuf>> {
     let mut paths = sorted_entries(&dir.join(store::TRACES))?;
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "json"));
     Ok(paths)
-}
-
-/// The runs of the run directory `dir` whose traces are at `paths`, with what `criterion` needs.
-pub fn load_runs(dir: &Path, paths: &[PathBuf], criterion: Criterion) -> Result<Vec<Played>> {
-    let journal = (criterion == Criterion::Code).then(|| Journal::open(dir)).transpose()?;
-    let load = |path: &PathBuf| {
-        let key = path.file_stem().unwrap_or_default().to_string_lossy();
-        let coverage = journal.as_ref().and_then(|it| it.get(&key, false)?.measures.coverage);
-        Ok(Played { trace: Trace::load(path)?, pieces: coverage.unwrap_or_default().pieces })
-    };
-    let runs = paths.iter().map(load).collect::<Result<Vec<_>>>()?;
-    if journal.is_some() && runs.iter().all(|played| played.pieces.is_empty()) {
-        let problem =
-            "its runs do not say which code ran; `evolve run` records that for JavaScript";
-        return Err(Error::in_file(dir, problem));
-    }
-    Ok(runs)
 }
 
 /// The reduced traces of the run directory `dir`: its own if it is a reduction, or else the newest

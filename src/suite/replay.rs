@@ -140,12 +140,12 @@ impl Replay {
     fn extend_to(&mut self, rig: &mut Rig, trace: &Trace, runs: u32) -> Result<()> {
         let seed = trace.seed.wrapping_add(self.runs.into());
         for played in rig.play(&[rig.job(Script::replaying(trace), seed, runs - self.runs)])? {
-            let divergence = Divergence::between(trace, &played.trace);
+            let divergence = Divergence::between(trace, &played);
             if self.runs == 0 || divergence.is_none() {
                 self.divergence = divergence;
             }
-            self.count(&played.trace.faults());
-            self.first.get_or_insert(played.trace);
+            self.count(&played.faults());
+            self.first.get_or_insert(played);
         }
         Ok(())
     }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::graph::Graph;
 use super::replay::replay;
-use super::rig::{Played, Rig};
+use super::rig::Rig;
 use super::shrink::{Aim, Shrinker, moves_of};
 use crate::error::{Error, Result};
 use crate::explore::{Move, Script};
@@ -60,12 +60,11 @@ pub fn reproduce(
     fault: &Fault,
     others: &[Trace],
 ) -> Result<Reproduction> {
-    let aim = |played: &Played| {
-        let met = played.trace.faults().into_iter().find(|it| it.same_cause(fault))?;
+    let aim = |played: &Trace| {
+        let met = played.faults().into_iter().find(|it| it.same_cause(fault))?;
         Some(vec![met.step as usize])
     };
-    let (first, attempts) =
-        meet_again(rig, Played::from(trace.clone()).cut(fault.step as usize), &aim)?;
+    let (first, attempts) = meet_again(rig, trace.clone().cut(fault.step as usize), &aim)?;
     let mut graph = Graph::default();
     graph.learn(others);
     let mut shrinker = Shrinker::new(rig, &mut graph, &aim, first);
@@ -81,7 +80,7 @@ pub fn reproduce(
     loop {
         let minimal = !shrinker.rig.is_out_of_time();
         shrinker.rig.status("confirming");
-        let mut trace = shrinker.best.trace.clone();
+        let mut trace = shrinker.best.clone();
         let rate = replay(shrinker.rig, &trace, None)?.rate_of(fault);
         // If the fault comes by chance, shorter scripts may have been given up too soon.
         if minimal && !shrinker.rig.is_simulated() && patience < patience_for(rate) {
@@ -102,11 +101,11 @@ pub fn reproduce(
 }
 
 /// Follows `recorded` until it achieves `aim` again. Gives that run, and how many it took.
-fn meet_again(rig: &mut Rig, recorded: Played, aim: Aim) -> Result<(Played, u32)> {
-    let script = Script { moves: moves_of(&recorded.trace), lenient: true };
+fn meet_again(rig: &mut Rig, recorded: Trace, aim: Aim) -> Result<(Trace, u32)> {
+    let script = Script { moves: moves_of(&recorded), lenient: true };
     for attempt in 0..ATTEMPTS {
         rig.status("replaying the whole trace");
-        let seed = recorded.trace.seed.wrapping_add(attempt.into());
+        let seed = recorded.seed.wrapping_add(attempt.into());
         let played = rig.play(&[rig.job(script.clone(), seed, 1)])?.swap_remove(0);
         if aim(&played).is_some() {
             return Ok((played, attempt + 1));
@@ -126,7 +125,7 @@ fn patience_for(rate: f64) -> u32 {
 /// Where runs are free: tries every action of every state that is nearer to the start than the best
 /// trace is long, breadth first. Gives the runs that found a new state.
 fn probe(shrinker: &mut Shrinker) -> Result<Vec<Trace>> {
-    let start = shrinker.best.clone().cut(0).trace;
+    let start = shrinker.best.clone().cut(0);
     let mut seen: FxHashSet<_> =
         start.last_screen().map(|it| it.state.clone()).into_iter().collect();
     let (mut found, mut next, mut probes) = (vec![start], 0, 0);
@@ -145,8 +144,8 @@ fn probe(shrinker: &mut Shrinker) -> Result<Vec<Trace>> {
         }
         for played in shrinker.rig.play(&jobs)? {
             shrinker.consider(&played);
-            if played.trace.last_screen().is_some_and(|screen| seen.insert(screen.state.clone())) {
-                found.push(played.trace);
+            if played.last_screen().is_some_and(|screen| seen.insert(screen.state.clone())) {
+                found.push(played);
             }
         }
     }

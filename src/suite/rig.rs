@@ -8,37 +8,6 @@ use crate::explore::{Script, Wants};
 use crate::gui::{Fault, Run, Trace};
 use crate::store::{self, RunDir};
 
-/// A run, as far as replay and reduction care.
-#[derive(Clone, Debug)]
-pub struct Played {
-    /// What happened.
-    pub trace: Trace,
-    /// The pieces of code that ran, sorted, if they were measured.
-    pub pieces: Vec<u32>,
-}
-
-impl From<Trace> for Played {
-    fn from(trace: Trace) -> Self {
-        Self { trace, pieces: Vec::new() }
-    }
-}
-
-impl Played {
-    /// How many actions it has.
-    pub fn actions(&self) -> usize {
-        self.trace.steps.len()
-    }
-
-    /// Its first `actions` actions. What code they ran is not known unless they are all of them.
-    pub fn cut(mut self, actions: usize) -> Self {
-        if actions < self.actions() {
-            self.trace.steps.truncate(actions);
-            self.pieces.clear();
-        }
-        self
-    }
-}
-
 /// One application, on which to try scripts.
 pub struct Rig {
     /// What makes the runs.
@@ -106,17 +75,12 @@ impl Rig {
     }
 
     /// Every run of the jobs, in order.
-    pub fn play(&mut self, jobs: &[Job]) -> Result<Vec<Played>> {
+    pub fn play(&mut self, jobs: &[Job]) -> Result<Vec<Trace>> {
         let mut played = Vec::new();
-        for outcome in self.runner.run(jobs, None)? {
-            // A run that the tester lost says nothing about the script, so it cannot count against it.
-            outcome.failure.map_or(Ok(()), |reason| Err(Error::Tester(reason)))?;
-            for Run { measures, faults, trace, .. } in outcome.runs {
-                self.pictured.extend(faults.into_iter().filter(|fault| fault.screenshot.is_some()));
-                let trace = *trace.ok_or_else(|| Error::tester("a run left no trace"))?;
-                let pieces = measures.coverage.map(|it| it.pieces).unwrap_or_default();
-                played.push(Played { trace, pieces });
-            }
+        // A run that the tester lost says nothing about the script, so it cannot count against it.
+        for Run { faults, trace, .. } in self.runner.run_all(jobs)? {
+            self.pictured.extend(faults.into_iter().filter(|fault| fault.screenshot.is_some()));
+            played.push(*trace.ok_or_else(|| Error::tester("a run left no trace"))?);
         }
         Ok(played)
     }
@@ -125,7 +89,7 @@ impl Rig {
     pub fn repeat<'a>(
         &mut self,
         traces: impl IntoIterator<Item = &'a Trace>,
-    ) -> Result<Vec<Played>> {
+    ) -> Result<Vec<Trace>> {
         let job = |trace: &Trace| self.job(Script::replaying(trace), trace.seed, 1);
         self.play(&traces.into_iter().map(job).collect::<Vec<_>>())
     }

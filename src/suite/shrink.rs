@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::ddmin::ddmin;
 use super::graph::{Graph, Node};
-use super::rig::{Played, Rig};
+use super::rig::Rig;
 use crate::error::Result;
 use crate::explore::{Move, Script};
 use crate::gui::Trace;
@@ -19,14 +19,14 @@ const SHORT_CUTS_PER_ACTION: usize = 2;
 const SHORT_CUT_LENGTH: usize = 100;
 
 /// If a run achieves all that is wanted, the numbers of the actions that do.
-pub type Aim<'a> = &'a dyn Fn(&Played) -> Option<Vec<usize>>;
+pub type Aim<'a> = &'a dyn Fn(&Trace) -> Option<Vec<usize>>;
 
 /// The search for a shorter trace.
 pub struct Shrinker<'a> {
     /// Where scripts are tried.
     pub rig: &'a mut Rig,
     /// The shortest run so far that achieves the aim.
-    pub best: Played,
+    pub best: Trace,
     /// No script is tried once the rig has made this many actions.
     pub allowance: u64,
     graph: &'a mut Graph,
@@ -38,7 +38,7 @@ pub struct Shrinker<'a> {
 
 impl<'a> Shrinker<'a> {
     /// Begins with `played`, which achieves `aim`.
-    pub fn new(rig: &'a mut Rig, graph: &'a mut Graph, aim: Aim<'a>, played: Played) -> Self {
+    pub fn new(rig: &'a mut Rig, graph: &'a mut Graph, aim: Aim<'a>, played: Trace) -> Self {
         let last = aim(&played).and_then(|steps| steps.into_iter().max()).unwrap_or(0);
         let verdicts = FxHashMap::default();
         Self { rig, best: played.cut(last), allowance: u64::MAX, graph, aim, patience: 1, verdicts }
@@ -56,7 +56,7 @@ impl<'a> Shrinker<'a> {
         self.bisect()?;
         loop {
             let before = self.best.actions();
-            ddmin(moves_of(&self.best.trace), |rest| self.attempt(rest.to_vec()))?;
+            ddmin(moves_of(&self.best), |rest| self.attempt(rest.to_vec()))?;
             self.take_short_cut()?;
             if self.best.actions() == before {
                 return Ok(());
@@ -65,7 +65,7 @@ impl<'a> Shrinker<'a> {
     }
 
     /// Takes `played` as the best if it achieves the aim in fewer actions. Says whether it does at all.
-    pub fn consider(&mut self, played: &Played) -> bool {
+    pub fn consider(&mut self, played: &Trace) -> bool {
         let Some(steps) = (self.aim)(played) else { return false };
         let last = steps.into_iter().max().unwrap_or(0);
         if last < self.best.actions() {
@@ -87,7 +87,7 @@ impl<'a> Shrinker<'a> {
         let script = Script { moves, lenient: true };
         let mut achieved = false;
         for tried in 0..if lucky { LUCKY_SEEDS } else { self.patience } {
-            let seed = self.best.trace.seed.wrapping_add(tried.into());
+            let seed = self.best.seed.wrapping_add(tried.into());
             let played = self.rig.play(&[self.rig.job(script.clone(), seed, 1)])?;
             achieved = self.consider(&played[0]);
             if achieved {
@@ -100,7 +100,7 @@ impl<'a> Shrinker<'a> {
 
     /// The best trace, its nodes, and the indexes of the steps that achieve the aim.
     fn survey(&mut self) -> (Trace, Vec<Option<Node>>, Vec<usize>) {
-        let trace = self.best.trace.clone();
+        let trace = self.best.clone();
         self.graph.learn([&trace]);
         let achieving = (self.aim)(&self.best).unwrap_or_default();
         let nodes = self.graph.nodes_of(&trace);

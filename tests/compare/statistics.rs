@@ -1,6 +1,6 @@
 //! The expected values are those of SciPy 1.10.1's `kruskal` and `mannwhitneyu`, with their defaults.
 
-use strategy_evolver::stats::{KruskalWallis, holm, kruskal_wallis, mann_whitney};
+use strategy_evolver::internals::{KruskalWallis, holm, kruskal_wallis, mann_whitney};
 
 /// In Python: `[(i * step) % modulus + shift for i in range(count)]`.
 fn ramp(count: u32, step: u32, modulus: u32, shift: f64) -> Vec<f64> {

@@ -1,8 +1,6 @@
 //! Selection and the operators.
 
-use strategy_evolver::gp::{Amount, Breeder, Individual, Params};
-use strategy_evolver::seed;
-use strategy_evolver::strategy::Language;
+use strategy_evolver::internals::{Amount, Breeder, Individual, Language, Params, seed};
 
 use crate::{population, primitives, strategy};
 

@@ -3,10 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use strategy_evolver::driver::model::{Model, Walk};
-use strategy_evolver::driver::{RunSetup, World};
-use strategy_evolver::seed;
-use strategy_evolver::strategy::Interpreter;
+use strategy_evolver::RunSetup;
+use strategy_evolver::internals::{Interpreter, Model, Walk, World, seed};
 
 use crate::strategy;
 

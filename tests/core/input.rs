@@ -1,11 +1,11 @@
 //! Files as users save them, and mistakes as users make them.
 
 use serde_json::json;
-use strategy_evolver::evaluate::spawn::metrics;
+use strategy_evolver::internals::read_metrics;
 
 use crate::common::Workspace;
 
-const MODEL: &str = r#"{"version": 1, "start": "a", "states": [
+pub const MODEL: &str = r#"{"version": 1, "start": "a", "states": [
   {"id": "a", "actions": [{"id": "go", "type": "click", "to": "hidden"}]},
   {"id": "hidden", "shows": "a", "actions": [{"id": "go", "type": "click", "to": {"b": 1, "a": 0}}]},
   {"id": "b", "actions": [{"id": "go", "type": "click", "to": "crash"}]},
@@ -85,7 +85,7 @@ fn metrics_from_a_spreadsheet_read_as_clean_ones_do() {
     let read = |summary: &str, series: &str| {
         workspace.write("ecj_sequence_1.csv", summary);
         workspace.write("actions_sequence_1.csv", series);
-        metrics::read(&workspace.path(""), 1, true)
+        read_metrics(&workspace.path(""), 1, true)
     };
     let clean = read(
         "Actions,UniqueStates,Severity\n3,2,9.0E-8\n",

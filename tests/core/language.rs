@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use proptest::prelude::{ProptestConfig, prop, proptest};
 use proptest::test_runner::RngSeed;
-use strategy_evolver::driver::model::{Model, Walk};
-use strategy_evolver::driver::{RunSetup, World};
-use strategy_evolver::seed;
-use strategy_evolver::strategy::{Interpreter, Language, MAX_DEPTH, Op, Strategy, shipped};
+use strategy_evolver::internals::{
+    Individual, Interpreter, Language, MAX_DEPTH, Model, Op, Walk, World, seed, shipped,
+};
+use strategy_evolver::{RunSetup, Strategy};
 
 use crate::{random_strategies, strategy};
 
@@ -16,6 +16,12 @@ fn every_form_reads_back_as_it_was() {
     for language in [Language::Classic, Language::Full] {
         for tree in random_strategies(language, 400) {
             let forms = [tree.to_string(), format!("{tree:#}"), tree.to_ron()];
+            let stored = serde_json::to_string(&Individual::from(tree.clone())).unwrap();
+            assert_eq!(
+                serde_json::from_str::<Individual>(&stored).unwrap().strategy,
+                tree,
+                "{stored}"
+            );
             for form in forms.into_iter().chain(tree.to_testar()) {
                 assert_eq!(strategy(&form), tree, "{form}");
                 assert_eq!(strategy(&form.replace('\n', "\r\n")), tree, "{form}");
@@ -226,7 +232,11 @@ fn every_file_in_strategies_is_shipped() {
     assert_eq!(files.len(), shipped::all().count());
     for file in files {
         let name = file.file_stem().unwrap().to_str().unwrap();
-        assert_eq!(shipped::named(name), Some(Strategy::load(&file).unwrap()), "{name}");
+        assert_eq!(
+            shipped::named(name),
+            Some(strategy(&std::fs::read_to_string(&file).unwrap())),
+            "{name}"
+        );
     }
 }
 

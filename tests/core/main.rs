@@ -7,16 +7,22 @@ mod breeding;
 mod filters;
 mod input;
 mod language;
+mod layers;
+mod library;
+#[cfg(unix)]
+mod mangling;
 mod reference;
 #[cfg(unix)]
 mod resuming;
 mod searching;
 #[cfg(unix)]
 mod spawning;
+mod stored;
 
-use strategy_evolver::gp::{Breeder, Individual, Params, Primitives};
-use strategy_evolver::seed;
-use strategy_evolver::strategy::{Language, Node, Op, Strategy};
+use strategy_evolver::Strategy;
+use strategy_evolver::internals::{
+    Breeder, Individual, Language, Node, Op, Params, Primitives, seed,
+};
 
 /// Every node of `language`, with a few literals that the built-in editor knows, and an awkward one.
 fn primitives(language: Language) -> Primitives {

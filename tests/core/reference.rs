@@ -1,10 +1,10 @@
 //! Against data recorded from the real TESTAR and ECJ, and the thesis's own listings.
 
 use serde_json::Value;
-use strategy_evolver::evaluate::spawn::metrics;
-use strategy_evolver::gp::{Amount, Breeder, Individual, Params, Primitives};
-use strategy_evolver::seed;
-use strategy_evolver::strategy::{Language, Op, Strategy};
+use strategy_evolver::Strategy;
+use strategy_evolver::internals::{
+    Amount, Breeder, Individual, Language, Op, Params, Primitives, read_metrics, seed,
+};
 
 use crate::common::reference;
 use crate::{population, strategy};
@@ -62,13 +62,13 @@ fn the_listings_of_the_thesis_parse_as_printed() {
 #[test]
 fn testars_own_metrics_files_are_read() {
     let Some(folder) = reference("testar") else { return };
-    let run = metrics::read(&folder, 7, false).unwrap().measures;
+    let run = read_metrics(&folder, 7, false).unwrap().measures;
     assert_eq!(
         (run.actions, run.states, run.first_fault.is_some(), run.state_model),
         (20, 7, true, None)
     );
     assert_eq!(Vec::from(run.discoveries), [1, 3, 8, 9, 17, 19]);
-    let run = metrics::read(&folder, 8, false).unwrap().measures;
+    let run = read_metrics(&folder, 8, false).unwrap().measures;
     assert_eq!((run.actions, run.states, run.first_fault), (4, 3, None));
     assert_eq!(Vec::from(run.discoveries), [1, 3]);
 }

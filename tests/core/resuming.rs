@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use rand::RngExt;
 use serde_json::Value;
-use strategy_evolver::seed;
+use strategy_evolver::internals::seed;
 
 use crate::common::{Workspace, essence, wait_until};
 

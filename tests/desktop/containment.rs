@@ -3,7 +3,7 @@
 use std::fs;
 use std::net::TcpListener;
 
-use strategy_evolver::driver::desktop::{self, DesktopConfig};
+use strategy_evolver::internals::{DesktopConfig, open_desktop};
 
 use crate::common::wait_until;
 use crate::session::{Session, installed, unruly};
@@ -79,6 +79,6 @@ fn a_seed_cannot_be_put_outside_the_home() {
         return;
     }
     let config = DesktopConfig { home: [("../outside".into(), ".".into())].into(), ..unruly() };
-    let error = desktop::open(&config, &[]).err().unwrap();
+    let error = open_desktop(&config, &[]).err().unwrap();
     assert_eq!(error.to_string(), "home: `../outside` is no path inside the home");
 }

@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use regex::Regex;
-use strategy_evolver::driver::desktop::{self, DesktopConfig};
-use strategy_evolver::driver::{Driver, Observation, RunSetup};
 use strategy_evolver::gui::{Action, Screen};
+use strategy_evolver::internals::{DesktopConfig, open_desktop};
+use strategy_evolver::{Driver, Observation, RunSetup};
 
 use crate::common::skip_for_lack_of;
 
@@ -39,7 +39,7 @@ impl Session {
     /// `None` if the test must be skipped.
     pub fn start(config: &DesktopConfig, filters: &[Regex]) -> Option<Self> {
         installed().then(|| {
-            let driver = Box::new(desktop::open(config, filters).unwrap());
+            let driver = Box::new(open_desktop(config, filters).unwrap());
             let mut session = Self { driver, seen: Observation::default() };
             session.restart();
             session

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use strategy_evolver::driver::desktop::{self, DesktopConfig};
-use strategy_evolver::driver::{Driver, RunSetup};
 use strategy_evolver::gui::FaultKind;
+use strategy_evolver::internals::{DesktopConfig, open_desktop};
+use strategy_evolver::{Driver, RunSetup};
 
 use crate::session::{Session, UNRULY, config, installed, unruly};
 
@@ -62,7 +62,7 @@ fn an_application_that_does_not_start_is_the_testers_failure() {
     }
     for status in [0, 4] {
         let config = config(&format!("sh -c 'echo no licence; exit {status}'"));
-        let error = desktop::open(&config, &[]).unwrap().start(&RunSetup::default()).unwrap_err();
+        let error = open_desktop(&config, &[]).unwrap().start(&RunSetup::default()).unwrap_err();
         assert_eq!(error.exit_status(), 3);
         let expected = format!("status {status} at its start\n  | no licence");
         assert!(error.to_string().contains(&expected), "{error}");

@@ -1,8 +1,8 @@
 //! What is on offer, and that acting on it has its effect.
 
 use regex::Regex;
-use strategy_evolver::driver::desktop::{DesktopConfig, KeyChord, StateConfig};
 use strategy_evolver::gui::{ActionType, ESCAPE_KEY};
+use strategy_evolver::internals::{DesktopConfig, KeyChord};
 
 use crate::session::{Session, config, unruly};
 
@@ -51,7 +51,8 @@ fn the_screen_is_read_after_silent_work_and_short_timers() {
 #[test]
 fn one_more_button_is_a_new_state_only_if_names_count() {
     for names in [false, true] {
-        let config = DesktopConfig { state: StateConfig { names }, ..unruly() };
+        let mut config = unruly();
+        config.state.names = names;
         let Some(mut app) = Session::start(&config, &[]) else { return };
         let before = app.screen().state.clone();
         assert_eq!(app.act("button:Work").screen().state != before, names);

@@ -1,7 +1,5 @@
 use proptest::prelude::*;
-use strategy_evolver::config::ecj::Parameters;
-use strategy_evolver::gp::{Amount, Params, Rates};
-use strategy_evolver::strategy::Op;
+use strategy_evolver::internals::{Amount, Op, Parameters, Params, Rates};
 
 use crate::common::{Workspace, reference};
 

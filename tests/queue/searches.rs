@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use strategy_evolver::driver::web::find_browser;
+use strategy_evolver::internals::find_browser;
 
 use crate::cluster::{Cluster, TESTER};
 use crate::common::{essence, skip_for_lack_of};

@@ -1,8 +1,7 @@
 //! The genetic algorithm for common steps, against exhaustive search.
 
 use rand::RngExt;
-use strategy_evolver::seed;
-use strategy_evolver::suite::export::common::{Token, best_part, occurrences, saving};
+use strategy_evolver::internals::{Tests, Token, best_part, occurrences, seed};
 
 /// Capitals are actions, and other letters change nothing.
 fn tokens(text: &str) -> Vec<Token> {
@@ -12,8 +11,8 @@ fn tokens(text: &str) -> Vec<Token> {
 #[test]
 fn only_passive_steps_may_lie_in_between() {
     assert_eq!(occurrences(&tokens("AB"), &tokens("AxyBCACBAB")), [0..4, 8..10]);
-    let tests = ["CAxByD", "AzByE", "ACB"].map(tokens);
-    assert_eq!(best_part(&tests[0], &tests, &mut seed::rng(1)), Some(tokens("ABy")));
+    let tests = Tests::new(["CAxByD", "AzByE", "ACB"].map(tokens).into());
+    assert_eq!(best_part(0, &tests, &mut seed::rng(1)), Some(tokens("ABy")));
 }
 
 #[test]
@@ -27,7 +26,7 @@ fn it_finds_what_exhaustive_search_does() {
             tokens(&String::from_iter(letters))
         };
         let tests = [test(), test(), test(), test()];
-        let encoded = &tests[0];
+        let (encoded, tests) = (&tests[0], Tests::new(tests.to_vec()));
         let parts = (0..1_u32 << encoded.len()).map(|bits| {
             (0..encoded.len())
                 .filter(|at| bits >> at & 1 == 1)
@@ -35,8 +34,8 @@ fn it_finds_what_exhaustive_search_does() {
                 .collect::<Vec<_>>()
         });
         let own_parts = parts.filter(|part| !occurrences(part, encoded).is_empty());
-        let most = own_parts.map(|part| saving(&part, &tests)).max().unwrap();
-        let found = best_part(encoded, &tests, rng).map_or(0, |part| saving(&part, &tests));
+        let most = own_parts.map(|part| tests.saving(&part)).max().unwrap();
+        let found = best_part(0, &tests, rng).map_or(0, |part| tests.saving(&part));
         assert_eq!(found, most, "case {case}");
         with_common_part += u32::from(most > 0);
     }

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use rand::seq::IndexedRandom;
 use serde_json::json;
-use strategy_evolver::seed;
+use strategy_evolver::internals::seed;
 
 use crate::common::Workspace;
 use crate::fixture::{Site, html, needs_browser};

@@ -68,7 +68,8 @@ fn one_jvm_serves_all_runs_on_a_copy_of_the_users_settings() {
 
     let seen = workspace.path("settings-seen/mine/test.settings");
     let seen =
-        strategy_evolver::files::parse_properties(&std::fs::read_to_string(seen).unwrap()).unwrap();
+        strategy_evolver::internals::parse_properties(&std::fs::read_to_string(seen).unwrap())
+            .unwrap();
     assert_eq!(seen["SUTConnectorValue"], r"C:\Programme\Zähler.exe");
     assert_eq!(
         [&seen["Mode"], &seen["ProtocolClass"], &seen["StateModelEnabled"]],

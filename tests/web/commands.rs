@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use strategy_evolver::config::Config;
+use strategy_evolver::internals::Config;
 
 use crate::common::{Ended, Workspace, skip_for_lack_of};
 use crate::fixture::{Site, needs_browser};

@@ -1,7 +1,7 @@
 //! Faults of the application, and failures of the browser.
 
-use strategy_evolver::driver::{Driver, RunSetup};
 use strategy_evolver::gui::FaultKind;
+use strategy_evolver::{Driver, RunSetup};
 
 use crate::fixture::{Site, Visit, html, needs_browser};
 

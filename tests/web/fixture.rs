@@ -4,9 +4,9 @@ use std::io::Cursor;
 use std::sync::{Arc, Mutex};
 
 use regex::Regex;
-use strategy_evolver::driver::web::{BrowserOptions, WebConfig, WebDriver, find_browser};
-use strategy_evolver::driver::{Driver, RunSetup};
 use strategy_evolver::gui::{Action, Fault, Screen};
+use strategy_evolver::internals::{BrowserOptions, WebConfig, WebDriver, find_browser};
+use strategy_evolver::{Driver, RunSetup};
 use tiny_http::{Header, Request, Response, Server};
 
 /// Ends the test where there is no browser.
@@ -100,7 +100,7 @@ impl Site {
                 text = format!("{limit}: \"30s\", {text}");
             }
         }
-        strategy_evolver::files::ron_options().from_str(&format!("({text})")).unwrap()
+        strategy_evolver::internals::ron_options().from_str(&format!("({text})")).unwrap()
     }
 
     pub fn visit(&self) -> Visit {

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use rustix::process::{Pid, Signal, kill_process};
-use strategy_evolver::driver::web::find_browser;
-use strategy_evolver::driver::{Driver, RunSetup};
 use strategy_evolver::gui::FaultKind;
+use strategy_evolver::internals::find_browser;
+use strategy_evolver::{Driver, RunSetup};
 
 use crate::common::{Workspace, wait_until};
 use crate::fixture::{Site, Visit, needs_browser};

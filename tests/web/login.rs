@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use strategy_evolver::driver::{Driver, RunSetup};
+use strategy_evolver::{Driver, RunSetup};
 use tiny_http::Request;
 
 use crate::fixture::{Site, Visit, driver, header, header_of, html, needs_browser, redirect};

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use strategy_evolver::driver::web::find_browser;
+use strategy_evolver::internals::find_browser;
 
 use crate::common::{Ended, Workspace};
 use crate::fixture::{Site, needs_browser};

@@ -3,8 +3,8 @@
 
 use std::path::Path;
 
-use strategy_evolver::driver::server::{Server, ServerConfig};
 use strategy_evolver::gui::FaultKind;
+use strategy_evolver::internals::{Server, ServerConfig};
 
 use crate::common::wait_until;
 use crate::fixture::Site;
@@ -12,7 +12,8 @@ use crate::fixture::Site;
 const ADDRESS: &str = "http://127.0.0.1:{port}/";
 
 fn config(folder: &Path, text: &str) -> ServerConfig {
-    let mut config: ServerConfig = strategy_evolver::files::ron_options().from_str(text).unwrap();
+    let mut config: ServerConfig =
+        strategy_evolver::internals::ron_options().from_str(text).unwrap();
     config.resolve_paths(folder);
     config
 }

@@ -3,7 +3,7 @@
 use std::thread::sleep;
 use std::time::Duration;
 
-use strategy_evolver::driver::RunSetup;
+use strategy_evolver::RunSetup;
 
 use crate::fixture::{SHOW, Site, Visit, html, needs_browser};
 

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use strategy_evolver::driver::{Driver, RunSetup};
+use strategy_evolver::{Driver, RunSetup};
 
 use crate::fixture::{Site, Visit, header, html, needs_browser, redirect};
 
@@ -56,9 +56,9 @@ fn a_site_of_2500_pages_keeps_within_limits() {
     let links: String = (0..2500).map(|page| format!("<a href=/page/{page}>{page}</a> ")).collect();
     let site = Site::serve(move |_| html(&links));
     let mut visit = site.visit();
-    assert_eq!(visit.ids().len(), 2000);
-    let states: HashSet<_> = ["link:7", "link:1999"].map(|id| visit.act(id).state()).into();
-    assert_eq!((states.len(), &*visit.screen.place), (1, "/page/1999"));
+    assert_eq!(visit.ids().len(), 2500);
+    let states: HashSet<_> = ["link:7", "link:2499"].map(|id| visit.act(id).state()).into();
+    assert_eq!((states.len(), &*visit.screen.place), (1, "/page/2499"));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! What is offered, and that doing it reaches the page.
 
-use strategy_evolver::driver::Driver;
+use strategy_evolver::Driver;
 use strategy_evolver::gui::{ActionType, FieldKind, Gesture};
 
 use crate::fixture::{SHOW, Site, Visit, needs_browser};

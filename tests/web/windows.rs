@@ -1,6 +1,6 @@
 //! Frames, pop-ups, native dialogs, downloads, and staying on the application's origins.
 
-use strategy_evolver::driver::Driver;
+use strategy_evolver::Driver;
 
 use crate::fixture::{SHOW, Site, Visit, header, html, needs_browser, redirect};
 

@@ -1,7 +1,7 @@
 //! ECJ's function set, as nodes of the classic language.
 
 use super::database::{Database, Entry};
-use crate::error::{Result, nearest};
+use crate::error::{Result, did_you_mean};
 use crate::strategy::{Language, Op, Type};
 
 /// The most functions, or node constraints, that a file may declare.
@@ -43,8 +43,7 @@ fn node_of(class: &Entry) -> Result<Op> {
         row.spellings.iter().chain([&row.name]).any(|known| known.replace('-', "") == name)
     };
     Op::of(Language::Classic).find(is_named).ok_or_else(|| {
-        let near = nearest(&name, Op::of(Language::Classic).map(|node| node.row().name));
-        let hint = near.map(|near| format!("; the nearest is {near}")).unwrap_or_default();
+        let hint = did_you_mean(&name, Op::of(Language::Classic).map(|node| node.row().name));
         class.error(format!("evolve has no such node{hint}"))
     })
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::config::{App, Config};
-use crate::error::{Error, Result, nearest};
+use crate::error::{Error, Result, did_you_mean};
 use crate::evaluate::spawn::SpawnConfig;
 use crate::files::{self, Properties};
 use crate::process::CommandLine;
@@ -32,8 +32,7 @@ pub fn apply(file: &Path, config: &mut Config) -> Result<()> {
 
 fn read(properties: &Properties, config: &mut Config) -> Result<()> {
     if let Some(key) = properties.keys().find(|key| !KEYS.contains(&key.as_str())) {
-        let hint = nearest(key, KEYS).map(|near| format!("; did you mean `{near}`?"));
-        return Err(Error::input(format!("unknown key `{key}`{}", hint.unwrap_or_default())));
+        return Err(Error::input(format!("unknown key `{key}`{}", did_you_mean(key, KEYS))));
     }
     let number = |key: &str| {
         let parse = |value: &String| {

@@ -1,6 +1,7 @@
 //! The built-in simulated text editor: a menu bar, dialogs with tabs and lists, and a planted bug.
 
 use super::Model;
+use super::builder::Builder;
 use super::file::{Edge, State, Target, Word};
 
 const MAIN: &str = "main";
@@ -77,7 +78,9 @@ impl Model {
             }
             states.push(open);
         }
-        Self::build(MAIN, &states).expect("the built-in model is sound")
+        let mut builder = Builder::new();
+        let added = states.iter().try_for_each(|state| builder.add(state));
+        added.and_then(|()| builder.finish(MAIN)).expect("the built-in model is sound")
     }
 }
 

@@ -1,31 +1,52 @@
-//! The model file format, in JSON or RON, and the checks that make a [`Model`] of it.
+//! The model file format, in JSON or RON.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use indexmap::IndexSet;
-use rand::distr::weighted::WeightedIndex;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
-use serde::Deserialize;
+use serde::de::{self, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 
-use super::{LOTTERY, Model, Names, Node};
-use crate::error::{Error, Result, nearest};
+use super::Model;
+use super::builder::Builder;
+use crate::error::{Error, Result};
 use crate::files::{self, MIB};
-use crate::gui::{ActionType, Catalog, Fault, FaultKind, Marks, type_bounds};
 
 const VERSION: u32 = 1;
 const MAX_BYTES: u64 = 1024 * MIB;
-/// The roles that exist only inside an open menu or list.
-const MENU_ROLES: [&str; 2] = ["menuitem", "option"];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct ModelFile<'a> {
-    version: u32,
+struct ModelFile {
+    #[serde(rename = "version", deserialize_with = "known_version")]
+    _version: (),
     start: String,
-    #[serde(borrow)]
-    states: Vec<State<'a>>,
+    #[serde(deserialize_with = "one_by_one")]
+    states: Builder,
+}
+
+fn known_version<'de, D: Deserializer<'de>>(version: D) -> Result<(), D::Error> {
+    files::check_version(u32::deserialize(version)?, VERSION).map_err(de::Error::custom)
+}
+
+/// All states at once, as they are written, would take several times the memory of the model.
+fn one_by_one<'de, D: Deserializer<'de>>(states: D) -> Result<Builder, D::Error> {
+    states.deserialize_seq(Builder::new())
+}
+
+impl<'de> Visitor<'de> for Builder {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("a list of states")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut states: A) -> Result<Self, A::Error> {
+        while let Some(state) = states.next_element()? {
+            self.add(&state).map_err(de::Error::custom)?;
+        }
+        Ok(self)
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -79,111 +100,6 @@ impl Model {
             true => serde_json::from_str(text).map_err(Error::input)?,
             false => files::ron_options().from_str(text).map_err(Error::input)?,
         };
-        files::check_version(file.version, VERSION)?;
-        Self::build(&file.start, &file.states)
-    }
-
-    pub(super) fn build(start: &str, states: &[State]) -> Result<Self> {
-        let mut builder = Builder::default();
-        for (state, index) in states.iter().zip(0..) {
-            if builder.nodes.insert(&state.id, index).is_some() {
-                return Err(Error::input(format!("two states have the id `{}`", state.id)));
-            }
-        }
-        builder.model.start =
-            builder.node(start).map_err(|error| Error::input(format!("start: {error}")))?;
-        for state in states {
-            builder
-                .add(state)
-                .map_err(|error| Error::input(format!("state `{}`: {error}", state.id)))?;
-        }
-        let Builder { model, catalog, shown, .. } = builder;
-        Ok(Self {
-            facts: catalog.facts().to_vec(),
-            states: shown.into_iter().map(Into::into).collect(),
-            ..model
-        })
-    }
-}
-
-#[derive(Default)]
-struct Builder<'a> {
-    model: Model,
-    nodes: FxHashMap<&'a str, u32>,
-    shown: IndexSet<&'a str, FxBuildHasher>,
-    catalog: Catalog,
-}
-
-impl<'a> Builder<'a> {
-    fn add(&mut self, state: &'a State) -> Result<(), String> {
-        let typed = state.actions.iter().map(|edge| Ok((edge.action_type()?, edge)));
-        let mut offer = typed.collect::<Result<Vec<_>, String>>()?;
-        offer.sort_by_key(|(kind, _)| *kind);
-        self.model.nodes.push(Node {
-            shows: self.shown.insert_full(state.shows.as_ref().unwrap_or(&state.id)).0 as u32,
-            first: self.model.actions.len() as u32,
-            bounds: type_bounds(offer.iter().map(|(kind, _)| *kind)),
-            consecutive_from: None,
-            crash: state.bug.as_ref().map(|_| self.model.crashes.len() as u32),
-        });
-        self.model.crashes.extend(state.bug.iter().map(|bug| Fault::new(FaultKind::Crash, bug)));
-        let mut offered = FxHashSet::with_capacity_and_hasher(offer.len(), FxBuildHasher);
-        for (kind, edge) in offer {
-            let role = edge.role.as_ref().map_or("", |Word::Any(role)| role);
-            let action = self.catalog.number(&edge.id, kind, role, "", edge.form.is_some());
-            if !offered.insert(action) {
-                return Err(format!("the action `{}` is listed twice", edge.id));
-            }
-            if action as usize == self.model.names.len() {
-                let form = edge.form.as_deref().map(Into::into);
-                self.model.names.push(Names {
-                    id: edge.id.as_ref().into(),
-                    role: role.into(),
-                    form,
-                });
-            }
-            let target =
-                self.target(&edge.to).map_err(|error| format!("action `{}`: {error}", edge.id))?;
-            self.model.actions.push(action);
-            self.model.marks.push(Marks { in_dialog: MENU_ROLES.contains(&role), filled: false });
-            self.model.targets.push(target);
-        }
-        let node = self.model.nodes.last_mut().expect("one was just added");
-        let ids = &self.model.actions[node.first as usize..];
-        node.consecutive_from =
-            ids.first().copied().filter(|_| ids.is_sorted_by(|a, b| a + 1 == *b));
-        Ok(())
-    }
-
-    fn target(&mut self, to: &Target) -> Result<u32, String> {
-        let weights = match to {
-            Target::One(id) => return self.node(id),
-            Target::Weighted(weights) => weights,
-        };
-        let nodes = weights.keys().map(|id| self.node(id)).collect::<Result<_, _>>()?;
-        let chances = WeightedIndex::new(weights.values().copied())
-            .map_err(|_| "weights must be 0 or more, and at least one must be above 0")?;
-        self.model.lotteries.push((nodes, chances));
-        Ok(LOTTERY | (self.model.lotteries.len() as u32 - 1))
-    }
-
-    fn node(&self, id: &str) -> Result<u32, String> {
-        self.nodes.get(id).copied().ok_or_else(|| match nearest(id, self.nodes.keys().copied()) {
-            Some(near) => format!("there is no state `{id}`; did you mean `{near}`?"),
-            None => format!("there is no state `{id}`"),
-        })
-    }
-}
-
-impl Edge<'_> {
-    fn action_type(&self) -> Result<ActionType, String> {
-        use ActionType::{Click, Drag, Key, Type};
-        let Word::Any(word) = &self.kind;
-        let known = [("click", Click), ("type", Type), ("drag", Drag), ("key", Key)];
-        let found = known.iter().find(|(name, _)| name.eq_ignore_ascii_case(word));
-        let unknown = || {
-            format!("action `{}`: the type `{word}` is none of click, type, drag and key", self.id)
-        };
-        found.map(|(_, kind)| *kind).ok_or_else(unknown)
+        file.states.finish(&file.start).map_err(Error::Input)
     }
 }

@@ -1,11 +1,11 @@
 //! From TESTAR's states, actions and verdicts to our vocabulary.
 
 use regex::Regex;
-use rustc_hash::FxHashSet;
 use serde::Deserialize;
 
 use crate::driver::Observation;
 use crate::gui::{Action, ActionType, BACK_KEY, ESCAPE_KEY, Fault, FaultKind, SUBMIT_ROLE, Screen};
+use crate::words::Namesakes;
 
 /// Severities that say that a test goal was reached, or that are about TESTAR's own replay.
 const NO_FAULTS: [&str; 4] = ["OK", "LLM_COMPLETE", "CONDITION_COMPLETE", "UNREPLAYABLE"];
@@ -76,13 +76,13 @@ impl Report {
             faults.push(Fault::new(kind, message));
             return (Observation { screen: None, faults }, Vec::new());
         }
-        let (handles, mut actions): (Vec<_>, Vec<_>) = (self.actions.iter().enumerate())
+        let mut ids = Namesakes::default();
+        let (handles, actions) = (self.actions.iter().enumerate())
             .filter(|(_, offered)| !filters.iter().any(|filter| offered.matches(filter)))
             .map(|(index, offered)| {
-                (Handle { index, typed: offered.typed.clone() }, offered.action())
+                (Handle { index, typed: offered.typed.clone() }, offered.action(&mut ids))
             })
             .unzip();
-        number_namesakes(&mut actions);
         let place = url::Url::parse(&self.place)
             .ok()
             .filter(url::Url::has_host)
@@ -117,7 +117,7 @@ impl Offered {
     }
 
     /// TESTAR's own action ids hash the state, so they cannot tell a widget from screen to screen.
-    fn action(&self) -> Action {
+    fn action(&self, ids: &mut Namesakes) -> Action {
         let kind = (TYPES.iter())
             .find(|(_, words)| words.iter().any(|word| self.has_role(word)))
             .map_or(ActionType::Click, |(kind, _)| *kind);
@@ -138,7 +138,7 @@ impl Offered {
             format!("{role}:{}{}", first_given([&self.id, &name]), suffix.unwrap_or_default())
         };
         Action {
-            id,
+            id: ids.distinct(id),
             kind,
             role,
             name,
@@ -188,16 +188,4 @@ fn one_line(text: &str, longest: usize) -> String {
         .chars()
         .take(longest)
         .collect()
-}
-
-fn number_namesakes(actions: &mut [Action]) {
-    let mut taken = FxHashSet::default();
-    for action in actions {
-        let stem = action.id.clone();
-        let mut number = 1;
-        while !taken.insert(action.id.clone()) {
-            number += 1;
-            action.id = format!("{stem}#{number}");
-        }
-    }
 }

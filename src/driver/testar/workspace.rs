@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use super::setup::{MARKER, SETTINGS_FILE, Setup};
 use super::{browser, display};
-use crate::driver::server::{self, Server};
+use crate::driver::server::Server;
 use crate::error::{AtPath, Error, Result};
 use crate::files::{self, Properties};
 use crate::process::{ProcessTree, ScratchDir};
@@ -84,7 +84,7 @@ fn copy_installation(home: &Path, root: &Path) -> Result<()> {
         for entry in std::fs::read_dir(home.join(folder)).at(home)? {
             let entry = entry.at(home)?;
             if wanted(folder, &entry.file_name().to_string_lossy()) {
-                server::copy(&entry.path(), &root.join(folder).join(entry.file_name()))?;
+                files::copy(&entry.path(), &root.join(folder).join(entry.file_name()))?;
             }
         }
     }

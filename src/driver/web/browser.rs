@@ -10,8 +10,8 @@ use serde_json::json;
 use super::BrowserOptions;
 use super::cdp::{BROWSER, Connection};
 use super::site::Site;
-use crate::driver::server::last_lines;
 use crate::error::{Error, Result};
+use crate::files::last_lines;
 use crate::process::{ProcessTree, ScratchDir};
 
 /// Chromium without its user interface, which needs a third less CPU.

@@ -1,6 +1,5 @@
 //! From widgets to the actions on offer, with their ids, and to those that are withheld.
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -10,6 +9,7 @@ use super::site::Site;
 use super::snapshot::{Frame, Widget, holders};
 use crate::gui::{Action, ActionType, BACK_KEY, Field, Gesture, Locator, SUBMIT_ROLE};
 use crate::seed;
+use crate::words::Namesakes;
 
 /// Counters and clocks in a name, which would make one widget look like many.
 static CHANGING: LazyLock<Regex> = LazyLock::new(|| {
@@ -73,7 +73,10 @@ pub fn on_page(site: &Site, frames: &[Frame], way_back: Option<Gesture>) -> Vec<
     let keys = site.config.keys.iter().map(press);
     let back = way_back.map(|gesture| Choice::key(BACK_KEY.to_owned(), "Back", gesture));
     choices.extend(keys.chain(back));
-    number_twins(&mut choices);
+    let mut ids = Namesakes::default();
+    for Choice { action, .. } in &mut choices {
+        action.id = ids.distinct(std::mem::take(&mut action.id));
+    }
     choices.into_iter().map(|choice| filtered(site, choice)).collect()
 }
 
@@ -196,15 +199,4 @@ fn matching_filter<'a>(site: &Site, texts: impl IntoIterator<Item = &'a String>)
         let found = site.filters.iter().find_map(|filter| filter.find(text))?;
         Some(format!("a filter matches \"{}\"", site.scrub(found.as_str())))
     })
-}
-
-/// Makes ids unique: the second `link:Edit` becomes `link:Edit#2`.
-fn number_twins(choices: &mut [Choice]) {
-    let mut counts = HashMap::new();
-    for Choice { action, .. } in choices {
-        let count = counts.entry(action.id.clone()).and_modify(|count| *count += 1).or_insert(1);
-        if *count > 1 {
-            action.id = format!("{}#{count}", action.id);
-        }
-    }
 }

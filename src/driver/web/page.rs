@@ -17,6 +17,7 @@ pub const SCRIPT: &str = concat!(
     "getSelection, matchMedia, performance, reportError, scheduler } = window;\n",
     include_str!("page/hooks.js"),
     include_str!("page/clock.js"),
+    include_str!("page/indexes.js"),
     include_str!("page/names.js"),
     include_str!("page/reach.js"),
     include_str!("page/widgets.js"),

@@ -6,9 +6,11 @@ use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
+use crate::words::name_of;
 
 /// How values are learned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+#[allow(clippy::enum_variant_names, reason = "they are typed on the command line")]
 pub enum Algorithm {
     /// From the best action on the next screen.
     QLearning,
@@ -116,8 +118,4 @@ impl fmt::Display for Learner {
             .filter(|(own, usual)| own != usual)
             .try_for_each(|((name, value), _)| write!(f, ",{name}={value}"))
     }
-}
-
-fn name_of(value: &impl ValueEnum) -> String {
-    value.to_possible_value().expect("none is hidden").get_name().to_owned()
 }

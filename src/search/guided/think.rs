@@ -1,7 +1,7 @@
 //! The part of a round that costs no real run: evolution on the learned model.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::knowledge::Knowledge;
 use crate::error::Result;
@@ -36,13 +36,14 @@ pub struct Thinker {
     settings: Settings,
     runner: Runner,
     vocabulary: Vocabulary,
-    deadline: Option<Instant>,
+    /// How long evolution may take, and then pruning.
+    time: Option<Duration>,
 }
 
 impl Thinker {
     pub fn new(search: &Settings, lab: &Lab, knowledge: &Knowledge, round: u64) -> Result<Self> {
         let abilities = lab.runner.abilities();
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let cores = evaluate::cores();
         let pool = evaluate::thread_pool(if abilities.simulated {
             abilities.workers.min(cores)
         } else {
@@ -64,7 +65,7 @@ impl Thinker {
             if abilities.simulated { SIMULATED_GENERATIONS } else { REAL_GENERATIONS };
         let settings = Settings {
             method: Method::Koza,
-            scoring: Scoring { fitness, ..search.scoring },
+            scoring: Scoring { fitness, ..search.scoring.clone() },
             seed: seed::derive(search.seed, "think", round),
             limits: Limits { generations: Some(generations), ..Limits::default() },
             runs: BREEDING_TRIALS,
@@ -72,21 +73,27 @@ impl Thinker {
             pooling: true,
             ..search.clone()
         };
-        let deadline = search.limits.budget.map(|budget| Instant::now() + budget / TIME_SHARE);
-        Ok(Self { settings, runner, vocabulary: knowledge.vocabulary.clone(), deadline })
+        let time = search.limits.budget.map(|budget| budget / TIME_SHARE);
+        Ok(Self { settings, runner, vocabulary: knowledge.vocabulary.clone(), time })
+    }
+
+    fn deadline(&self) -> Option<Instant> {
+        self.time.map(|time| Instant::now() + time)
     }
 
     /// The best strategies that evolution finds from `start`, best first.
     pub fn evolve(&mut self, start: Vec<Strategy>) -> Result<Vec<Strategy>> {
+        let deadline = self.deadline();
         self.settings.start_from = start;
         let mut koza = Koza::knowing(self.vocabulary.clone());
-        let mut lab = Lab::new(&mut self.runner, self.settings.scoring, 0);
-        while koza.step(&self.settings, &mut lab)?.is_none() && !evaluate::is_past(self.deadline) {}
+        let mut lab = Lab::new(&mut self.runner, &self.settings.scoring, 0);
+        while koza.step(&self.settings, &mut lab)?.is_none() && !evaluate::is_past(deadline) {}
 
         let mut judged =
             self.judge(koza.best(FINALISTS).into_iter().map(|ranked| ranked.strategy).collect())?;
+        let deadline = self.deadline();
         for place in 0..judged.len().min(PRUNED) {
-            judged[place] = self.prune(judged[place].clone())?;
+            judged[place] = self.prune(judged[place].clone(), deadline)?;
         }
         let distinct: indexmap::IndexSet<_> =
             judged.into_iter().map(|(strategy, _)| strategy).collect();
@@ -119,17 +126,22 @@ impl Thinker {
 
     /// Cuts out parts for as long as they are not worth their size. On the same seeds, a strategy without a branch
     /// that never fires scores just what it did with it.
-    fn prune(&mut self, mut best: (Strategy, f64)) -> Result<(Strategy, f64)> {
-        loop {
+    fn prune(
+        &mut self,
+        mut best: (Strategy, f64),
+        deadline: Option<Instant>,
+    ) -> Result<(Strategy, f64)> {
+        while !evaluate::is_past(deadline) {
             let smaller = self.judge(best.0.prunings())?;
             match smaller
                 .into_iter()
                 .find(|(pruned, score)| discounted(*score, pruned) >= discounted(best.1, &best.0))
             {
                 Some(pruned) => best = pruned,
-                None => return Ok(best),
+                None => break,
             }
         }
+        Ok(best)
     }
 
     fn score(&mut self, strategies: Vec<Strategy>, purpose: &str) -> Result<Vec<(Strategy, f64)>> {
@@ -139,7 +151,7 @@ impl Thinker {
             .map(|strategy| Request { strategy, seed, trials: JUDGING_TRIALS })
             .collect();
         let samples =
-            Lab::new(&mut self.runner, self.settings.scoring, 0).measure(&mut requests, false)?;
+            Lab::new(&mut self.runner, &self.settings.scoring, 0).measure(&mut requests, false)?;
         let means =
             samples.into_iter().map(|sample| sample.scores.into_iter().collect::<Summary>().mean);
         Ok(requests.into_iter().map(|request| request.strategy).zip(means).collect())

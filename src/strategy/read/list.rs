@@ -17,7 +17,7 @@ type Line<'a> = (usize, &'a str);
 impl Strategy {
     /// The distinct strategies of a file, at least one: an `out.stat`'s with the fittest first, a
     /// list's in order, or the only one.
-    pub fn load_all(path: &Path) -> Result<Vec<Self>> {
+    pub(crate) fn load_all(path: &Path) -> Result<Vec<Self>> {
         let text = files::read_text(path, MAX_BYTES)?;
         read(&text).map_err(|error| Error::in_file(path, error))
     }

@@ -1,15 +1,18 @@
 //! The four ways to plan a suite from recorded knowledge alone.
 
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::tour::{Leg, Plan, Terrain, Tour, index_of_best};
 use super::{Criterion, Items, mcts, q_learning};
 use crate::error::Result;
 use crate::explore::{Move, Script};
+use crate::gui::Trace;
 use crate::suite::ddmin::ddmin;
 use crate::suite::graph::{Edge, Graph, Node};
-use crate::suite::rig::Played;
 use crate::{interrupt, seed};
+
+const TESTS_AT_ONCE: usize = 32;
 
 /// How a suite is planned.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, clap::ValueEnum)]
@@ -31,13 +34,13 @@ impl Method {
     pub(super) fn plan(
         self,
         graph: &mut Graph,
-        recorded: &[Played],
+        recorded: &[Trace],
         criterion: Criterion,
         wanted: &Items,
         longest_test: usize,
         seed: u64,
     ) -> Result<Vec<Script>> {
-        let nodes: Vec<_> = recorded.iter().map(|played| graph.nodes_of(&played.trace)).collect();
+        let nodes: Vec<_> = recorded.iter().map(|played| graph.nodes_of(played)).collect();
         let Some(start) = graph.start() else { return Ok(Vec::new()) };
         let terrain = &Terrain::new(graph, start, criterion, wanted, longest_test);
         let rng = &mut seed::rng(seed);
@@ -66,13 +69,13 @@ fn most_for_its_cost(tour: &Tour, legs: &[Leg]) -> usize {
 /// The recorded runs, each up to the last item that no earlier one has.
 fn as_recorded<'a>(
     terrain: &Terrain<'a>,
-    recorded: &[Played],
+    recorded: &[Trace],
     nodes: &[Vec<Option<Node>>],
 ) -> Plan<'a> {
     let (mut plan, mut covered) = (Plan::new(), terrain.covered_at_start());
     for (test, (played, nodes)) in recorded.iter().zip(nodes).enumerate() {
         let mut useful = plan.len();
-        let steps = played.trace.steps.iter().zip(nodes.windows(2));
+        let steps = played.steps.iter().zip(nodes.windows(2));
         for edge in steps.map_while(|(step, pair)| terrain.graph.edge_of(pair[0]?, step, pair[1]?))
         {
             plan.push((test, edge));
@@ -85,24 +88,37 @@ fn as_recorded<'a>(
     plan
 }
 
-/// Delta debugging, with the graph in place of the application.
+/// Delta debugging, with the graph in place of the application. Its time grows with the square of
+/// a plan's length, so it takes a few tests at a time.
 fn prune<'a>(terrain: &Terrain<'a>, plan: &Plan<'a>) -> Result<Plan<'a>> {
-    let worth = |plan: &[_]| {
-        let (mut covered, mut cost) = (terrain.covered_at_start(), 0_u64);
-        for (_, edge) in walk(terrain, plan) {
-            terrain.item(edge).into_iter().for_each(|item| covered[item] = true);
-            cost += u64::from(edge.cost);
-        }
-        (covered.into_iter().filter(|&covered| covered).count(), cost)
+    // For each item, the edges outside the part in hand that cover it.
+    let mut holders: Vec<_> = terrain.covered_at_start().into_iter().map(u32::from).collect();
+    let items = |part: &[_]| -> Vec<usize> {
+        walk(terrain, part).filter_map(|(_, edge)| terrain.item(edge)).collect()
     };
-    let (coverage, mut cost) = worth(plan);
-    let pruned = ddmin(plan.clone(), |rest| {
-        let (rest_coverage, rest_cost) = worth(rest);
-        let is_better = rest_coverage >= coverage && rest_cost <= cost;
-        cost = if is_better { rest_cost } else { cost };
-        interrupt::check().map(|()| is_better)
-    })?;
-    Ok(walk(terrain, &pruned).collect())
+    items(plan).into_iter().for_each(|item| holders[item] += 1);
+    let mut pruned = Plan::new();
+    for part in plan.chunk_by(|a, b| a.0 / TESTS_AT_ONCE == b.0 / TESTS_AT_ONCE) {
+        items(part).into_iter().for_each(|item| holders[item] -= 1);
+        let worth = |part: &[_]| {
+            let (mut own, mut cost) = (FxHashSet::default(), 0_u64);
+            for (_, edge) in walk(terrain, part) {
+                own.extend(terrain.item(edge).filter(|&item| holders[item] == 0));
+                cost += u64::from(edge.cost);
+            }
+            (own.len(), cost)
+        };
+        let (coverage, mut cost) = worth(part);
+        let kept = ddmin(part.to_vec(), |rest| {
+            let (rest_coverage, rest_cost) = worth(rest);
+            let is_better = rest_coverage >= coverage && rest_cost <= cost;
+            cost = if is_better { rest_cost } else { cost };
+            interrupt::check().map(|()| is_better)
+        })?;
+        items(&kept).into_iter().for_each(|item| holders[item] += 1);
+        pruned.extend(walk(terrain, &kept));
+    }
+    Ok(pruned)
 }
 
 /// What the graph expects of a plan with gaps. A test ends at its first action that is not valid.

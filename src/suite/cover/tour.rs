@@ -17,8 +17,10 @@ use crate::suite::graph::{ACTION, Edge, Graph, Node, Routes};
 const RESTART: u32 = ACTION / 2;
 /// The items to choose from: this many of the nearest.
 const CHOICES: usize = 4;
-/// The most nodes and items in all the remembered outlooks, which bounds their memory.
-const MOST_REMEMBERED: usize = 4_000_000;
+/// From anywhere but the start, items are looked for only on so many of the nearest screens.
+const HORIZON: usize = 512;
+/// The most outlooks that are remembered, which bounds their memory.
+const MOST_OUTLOOKS: usize = 4000;
 
 /// The edges of a suite, each after the number of its test.
 pub type Plan<'a> = Vec<(usize, &'a Edge)>;
@@ -57,6 +59,8 @@ pub struct Leg<'a> {
 pub struct Tour<'a> {
     terrain: &'a Terrain<'a>,
     covered: Vec<bool>,
+    /// So many of the items nearest to the start are all covered.
+    settled: usize,
     here: Node,
     test: usize,
     test_length: usize,
@@ -104,21 +108,21 @@ impl<'a> Terrain<'a> {
         if let Some(known) = outlooks.get(&from) {
             return known.clone();
         }
-        let routes = self.graph.routes(from, |_| false);
-        let mut cheapest: Vec<Option<(u32, usize, &Edge)>> = vec![None; self.wanted.len()];
-        for &(node, cost) in &routes.reached {
-            for edge in self.graph.edges(node) {
-                if let Some(item) = self.item(edge)
-                    && cheapest[item].is_none_or(|(known, ..)| cost + edge.cost < known)
-                {
-                    cheapest[item] = Some((cost + edge.cost, item, edge));
-                }
-            }
-        }
-        let mut items: Vec<_> = cheapest.into_iter().flatten().collect();
+        let mut left = if from == self.start { usize::MAX } else { HORIZON };
+        let routes = self.graph.routes(from, |_| {
+            left -= 1;
+            left == 0
+        });
+        let ways = routes.reached.iter().flat_map(|&(node, cost)| {
+            let edges = self.graph.edges(node).iter();
+            edges.filter_map(move |edge| Some((cost + edge.cost, self.item(edge)?, edge)))
+        });
+        let mut items: Vec<_> = ways.collect();
+        items.sort_by_key(|&(cost, item, _)| (item, cost));
+        items.dedup_by_key(|(_, item, _)| *item);
         items.sort_by_key(|(cost, ..)| *cost);
-        if outlooks.len() * (routes.reached.len() + items.len()) > MOST_REMEMBERED {
-            outlooks.clear();
+        if outlooks.len() > MOST_OUTLOOKS {
+            outlooks.retain(|&node, _| node == self.start);
         }
         outlooks.entry(from).or_insert(Rc::new(Outlook { routes, items })).clone()
     }
@@ -127,7 +131,7 @@ impl<'a> Terrain<'a> {
 impl<'a> Tour<'a> {
     pub fn new(terrain: &'a Terrain<'a>) -> Self {
         let (covered, here) = (terrain.covered_at_start(), terrain.start);
-        Self { terrain, covered, here, test: 0, test_length: 0, gain: 0, cost: 0 }
+        Self { terrain, covered, settled: 0, here, test: 0, test_length: 0, gain: 0, cost: 0 }
     }
 
     /// Makes a whole suite, in which `choose` picks each leg by its index. Gives its cost too.
@@ -152,7 +156,8 @@ impl<'a> Tour<'a> {
         let mut legs = Vec::with_capacity(2 * CHOICES);
         for (from, restarts) in [(self.here, false), (self.terrain.start, true)] {
             let outlook = self.terrain.outlook(from);
-            let open = outlook.items.iter().filter(|(_, item, _)| !self.covered[*item]);
+            let items = &outlook.items[if from == self.terrain.start { self.settled } else { 0 }..];
+            let open = items.iter().filter(|(_, item, _)| !self.covered[*item]);
             legs.extend(open.take(CHOICES).map(|&(cost, item, last)| {
                 let mut edges: Vec<_> =
                     [last].into_iter().chain(outlook.routes.back_from(last.from)).collect();
@@ -188,6 +193,8 @@ impl<'a> Tour<'a> {
         }
         self.test_length += leg.edges.len();
         self.cost += leg.cost;
+        let items = &self.terrain.outlook(self.terrain.start).items[self.settled..];
+        self.settled += items.iter().take_while(|(_, item, _)| self.covered[*item]).count();
     }
 }
 

@@ -45,17 +45,50 @@ pub fn occurrences(part: &[Token], test: &[Token]) -> Vec<Range<usize>> {
     found
 }
 
-/// The lines that a function for `part` saves: its length, for each test beyond the first that has it.
-pub fn saving(part: &[Token], tests: &[Vec<Token>]) -> usize {
-    if part.iter().filter(|token| !token.passive).count() < FEWEST_ACTIONS {
-        return 0;
-    }
-    part.len()
-        * tests.iter().filter(|test| !occurrences(part, test).is_empty()).count().saturating_sub(1)
+/// The tokens of each test, which can be asked for a part without reading them all.
+pub struct Tests {
+    tokens: Vec<Vec<Token>>,
+    /// The tests that had a token at first.
+    holders: FxHashMap<Token, Vec<usize>>,
 }
 
-/// The part of `encoded`, one of the `tests`, that saves the most, if any saves anything.
-pub fn best_part(encoded: &[Token], tests: &[Vec<Token>], rng: &mut Rng) -> Option<Vec<Token>> {
+impl Tests {
+    /// Indexes them.
+    pub fn new(tokens: Vec<Vec<Token>>) -> Self {
+        let mut holders = FxHashMap::<_, Vec<_>>::default();
+        for (test, tokens) in tokens.iter().enumerate() {
+            tokens.iter().for_each(|token| holders.entry(*token).or_default().push(test));
+        }
+        holders.values_mut().for_each(Vec::dedup);
+        Self { tokens, holders }
+    }
+
+    /// Gives `test` new tokens. Those that it did not have before must be in no other test.
+    pub fn replace(&mut self, test: usize, tokens: Vec<Token>) {
+        self.tokens[test] = tokens;
+    }
+
+    /// Each test that has `part`, with its [`occurrences`] there.
+    pub fn with(&self, part: &[Token]) -> impl Iterator<Item = (usize, Vec<Range<usize>>)> {
+        let holders =
+            part.iter().map(|token| self.holders.get(token).map_or(&[][..], Vec::as_slice));
+        let fewest = holders.min_by_key(|tests| tests.len()).unwrap_or_default();
+        let found = fewest.iter().map(|&test| (test, occurrences(part, &self.tokens[test])));
+        found.filter(|(_, places)| !places.is_empty())
+    }
+
+    /// The lines that a function for `part` saves: its length, for each test beyond the first that has it.
+    pub fn saving(&self, part: &[Token]) -> usize {
+        if part.iter().filter(|token| !token.passive).count() < FEWEST_ACTIONS {
+            return 0;
+        }
+        part.len() * self.with(part).count().saturating_sub(1)
+    }
+}
+
+/// The part of one `test` that saves the most, if any saves anything.
+pub fn best_part(test: usize, tests: &Tests, rng: &mut Rng) -> Option<Vec<Token>> {
+    let encoded = &tests.tokens[test];
     let length = encoded.len();
     let mut judge = Judge { encoded, tests, known: FxHashMap::default() };
     let mut population = vec![(0, vec![false; length]); POPULATION];
@@ -89,7 +122,7 @@ pub fn best_part(encoded: &[Token], tests: &[Vec<Token>], rng: &mut Rng) -> Opti
             population.fill((judge.fitness(&newcomer), newcomer));
         }
     }
-    Some(judge.decode(&best.1)).filter(|part| saving(part, tests) > 0)
+    Some(judge.decode(&best.1)).filter(|part| tests.saving(part) > 0)
 }
 
 /// One-point crossover, then mutation: of each bit with a chance of one in the length, and of one
@@ -114,7 +147,7 @@ fn breed(mother: &[bool], father: &[bool], rng: &mut Rng) -> Vec<bool> {
 
 struct Judge<'a> {
     encoded: &'a [Token],
-    tests: &'a [Vec<Token>],
+    tests: &'a Tests,
     known: FxHashMap<Vec<Token>, i64>,
 }
 
@@ -137,13 +170,10 @@ impl Judge<'_> {
         if after_gap.any(|(_, bit)| *bit) {
             return -(part.len() as i64);
         }
-        *self.known.entry(part).or_insert_with_key(|part| {
-            let holders = self.tests.iter().filter(|test| !occurrences(part, test).is_empty());
-            match saving(part, self.tests) as i64 {
-                0 if holders.count() < 2 => -(part.len() as i64),
-                0 => 1,
-                saving => 1 + saving,
-            }
+        *self.known.entry(part).or_insert_with_key(|part| match self.tests.saving(part) as i64 {
+            0 if self.tests.with(part).nth(1).is_none() => -(part.len() as i64),
+            0 => 1,
+            saving => 1 + saving,
         })
     }
 }

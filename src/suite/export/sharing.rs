@@ -2,20 +2,23 @@
 
 use std::ops::Range;
 
-use super::common::{self, Token};
+use super::common::{self, Tests, Token};
 use super::indented;
 use super::statement::{Level, Statement};
 use super::steps::Step;
 use crate::seed;
+use crate::words::Namesakes;
 
 /// A function is named with this many words of its first step, and as many of its last.
 const WORDS_IN_NAME: usize = 4;
 
 /// Steps that several tests call.
+#[derive(Default)]
 pub struct Function {
     pub name: String,
     /// Each one's name, and the name of the slot that it fills.
     parameters: Vec<(String, &'static str)>,
+    parameter_names: Namesakes,
     body: Vec<String>,
 }
 
@@ -30,33 +33,36 @@ enum Part<'a> {
 pub fn share(tests: &[Vec<Step>], level: Level) -> (Vec<Function>, Vec<Vec<String>>) {
     let mut parts: Vec<Vec<_>> =
         tests.iter().map(|it| it.iter().map(Part::Own).collect()).collect();
-    let mut functions = Vec::new();
+    let (mut functions, mut names) = (Vec::new(), Namesakes::default());
     // A fixed seed, so that the same suite always gives the same code.
     let rng = &mut seed::rng(0);
     // For each test, its best common part and what that saved when it was found.
     let mut best: Vec<_> = vec![(usize::MAX, Vec::new()); tests.len()];
+    let each = parts.iter().enumerate().map(|(test, it)| tokens(test, it, level));
+    let mut all = Tests::new(each.collect());
     loop {
-        let tokens: Vec<_> =
-            parts.iter().enumerate().map(|(test, it)| tokens(test, it, level)).collect();
         // Savings only ever fall, so a part that still saves as much is still its test's best.
         let common = loop {
             let top = (0..best.len()).rev().max_by_key(|&test| best[test].0);
             let Some(test) = top.filter(|&test| best[test].0 > 0) else {
                 return (functions, parts.iter().map(|parts| lines(parts)).collect());
             };
-            if common::saving(&best[test].1, &tokens) == best[test].0 {
+            if all.saving(&best[test].1) == best[test].0 {
                 break &best[test].1;
             }
-            let part = common::best_part(&tokens[test], &tokens, rng).unwrap_or_default();
-            best[test] = (common::saving(&part, &tokens), part);
+            let part = common::best_part(test, &all, rng).unwrap_or_default();
+            best[test] = (all.saving(&part), part);
         };
-        let places = tokens.iter().enumerate().flat_map(|(test, tokens)| {
-            let found = common::occurrences(common, tokens).into_iter().rev();
+        let places = all.with(common).flat_map(|(test, found)| {
             // Each part has two tokens, of which the action is the first.
-            found.map(move |range| (test, range.start.div_ceil(2)..range.end.div_ceil(2)))
+            found
+                .into_iter()
+                .rev()
+                .map(move |range| (test, range.start.div_ceil(2)..range.end.div_ceil(2)))
         });
-        let function = extract(&mut parts, &places.collect::<Vec<_>>(), &functions);
-        functions.push(function);
+        let places: Vec<_> = places.collect();
+        functions.push(extract(&mut parts, &places, &mut names));
+        places.iter().for_each(|&(test, _)| all.replace(test, tokens(test, &parts[test], level)));
     }
 }
 
@@ -92,7 +98,7 @@ fn lines(parts: &[Part]) -> Vec<String> {
 fn extract(
     parts: &mut [Vec<Part>],
     places: &[(usize, Range<usize>)],
-    others: &[Function],
+    names: &mut Namesakes,
 ) -> Function {
     let own = |part: &Part<'_>| match part {
         Part::Own(step) => Some((*step).clone()),
@@ -102,8 +108,7 @@ fn extract(
         parts[*test][range.clone()].iter().filter_map(own).collect()
     };
     let uses: Vec<Vec<Step>> = places.iter().map(steps_at).collect();
-    let mut function =
-        Function { name: name(&uses[0], others), parameters: Vec::new(), body: Vec::new() };
+    let mut function = Function { name: name(&uses[0], names), ..Function::default() };
     let mut arguments = vec![vec!["page".to_owned()]; uses.len()];
     let mut afterwards = vec![None; uses.len()];
     for at in 0..uses[0].len() {
@@ -135,7 +140,7 @@ fn shared_check<'a>(checks: &[&'a [Statement]]) -> Option<Vec<&'a Statement>> {
 }
 
 /// Such as `clickSettingsThenFillName`. It has only ASCII letters and digits, and begins with a verb.
-fn name(steps: &[Step], others: &[Function]) -> String {
+fn name(steps: &[Step], taken: &mut Namesakes) -> String {
     let camel = |step: &Step| -> String {
         let words =
             step.words.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
@@ -147,16 +152,11 @@ fn name(steps: &[Step], others: &[Function]) -> String {
     let joint = if steps.len() == 2 { "Then" } else { "Through" };
     let mut name = format!("{}{joint}{}", camel(&steps[0]), camel(&steps[steps.len() - 1]));
     name[..1].make_ascii_lowercase();
-    unused(&name, |name| others.iter().any(|other| other.name == name))
+    taken.distinct_by(name, numbered)
 }
 
-fn unused(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
-    let numbered = (2..).map(|number| format!("{name}{number}"));
-    [name.to_owned()]
-        .into_iter()
-        .chain(numbered)
-        .find(|name| !is_taken(name))
-        .expect("the numbers never end")
+fn numbered(name: &str, number: u32) -> String {
+    format!("{name}{number}")
 }
 
 impl Function {
@@ -167,8 +167,7 @@ impl Function {
             let values: Vec<_> = statements.iter().map(|it| &it.slots[at].expression).collect();
             if values.iter().any(|value| **value != slot.expression) {
                 arguments.iter_mut().zip(values).for_each(|(list, value)| list.push(value.clone()));
-                slot.expression =
-                    unused(slot.name, |name| self.parameters.iter().any(|it| it.0 == name));
+                slot.expression = self.parameter_names.distinct_by(slot.name.to_owned(), numbered);
                 self.parameters.push((slot.expression.clone(), slot.name));
             }
         }

@@ -5,7 +5,6 @@ use std::sync::LazyLock;
 
 use atspi::{Role, State};
 use regex::Regex;
-use rustc_hash::FxHashSet;
 
 use super::display::FrontWindow;
 use super::geometry::Area;
@@ -14,6 +13,8 @@ use super::roles;
 use super::tree::Widget;
 use crate::driver::desktop::KeyChord;
 use crate::gui::{Action, ActionType, ESCAPE_KEY, Field, FieldKind, Screen};
+use crate::seed;
+use crate::words::Namesakes;
 
 /// The most characters of a name that go into an id.
 const NAME_LENGTH: usize = 40;
@@ -55,7 +56,7 @@ struct Builder<'a> {
     rules: &'a Rules,
     offer: Offer,
     role_paths: BTreeSet<String>,
-    ids: FxHashSet<String>,
+    ids: Namesakes,
     field_has_focus: bool,
     found_popup: bool,
 }
@@ -68,7 +69,7 @@ impl Offer {
             rules,
             offer: Self::default(),
             role_paths: BTreeSet::new(),
-            ids: FxHashSet::default(),
+            ids: Namesakes::default(),
             field_has_focus: false,
             found_popup: false,
         };
@@ -89,7 +90,7 @@ impl Offer {
         builder.add_window_actions();
         let role_paths = Vec::from_iter(builder.role_paths).join("\n");
         let mut offer = builder.offer;
-        offer.screen.state = format!("{:016x}", xxhash_rust::xxh3::xxh3_64(role_paths.as_bytes()));
+        offer.screen.state = format!("{:016x}", seed::hash(&role_paths));
         offer.screen.place.clone_from(&front.title);
         offer
     }
@@ -141,7 +142,7 @@ impl Builder<'_> {
             self.role_paths.insert(format!("{}{name}", around.role_path));
         }
         let role = roles::spelling(widget.role);
-        let id = self.unique(match (&*name, around.owner) {
+        let id = self.ids.distinct(match (&*name, around.owner) {
             ("", "") => role.clone(),
             ("", owner) => format!("{role}@{}", short(owner)),
             (name, _) => format!("{role}:{}", short(name)),
@@ -173,7 +174,7 @@ impl Builder<'_> {
             self.offer.areas.push(visible);
         }
         if let Some((suffix, kind, operation)) = second {
-            let id = self.unique(format!("{}/{suffix}", action.id));
+            let id = self.ids.distinct(format!("{}/{suffix}", action.id));
             self.add(Action { id, kind, filled: false, field: None, ..action }, operation);
         }
     }
@@ -196,7 +197,7 @@ impl Builder<'_> {
         let standard = standard.into_iter().filter_map(|(key, applies)| applies.then_some(key));
         for chord in standard.flat_map(str::parse).chain(self.rules.keys.iter().cloned()) {
             let (id, name) = (format!("key-{}", chord.name()), chord.name().to_owned());
-            if self.ids.insert(id.clone()) {
+            if self.ids.distinct(id.clone()) == id {
                 let (kind, role) = (ActionType::Key, "key".to_owned());
                 let operation = Operation::Press(chord);
                 self.add(Action { id, kind, role, name, ..Action::default() }, operation);
@@ -217,13 +218,6 @@ impl Builder<'_> {
         self.offer.screen.actions.push(action);
         self.offer.operations.push(operation);
         true
-    }
-
-    /// Numbers the second and later widgets that would have the same id.
-    fn unique(&mut self, plain: String) -> String {
-        let numbered = (2..).map(|number| format!("{plain}#{number}"));
-        let mut candidates = std::iter::once(plain.clone()).chain(numbered);
-        candidates.find(|id| self.ids.insert(id.clone())).expect("the numbers have no end")
     }
 }
 

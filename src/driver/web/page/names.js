@@ -152,7 +152,7 @@ function accessibleName(element, fromContents) {
   const textOf = (/** @type {Element | null} */ label) => (label ? textInside(label, element) : "");
   const isButton = element.matches("input:is([type=button], [type=submit], [type=reset])");
   const labels = element.matches("input, select, textarea, button")
-    ? /** @type {HTMLInputElement} */ (element).labels
+    ? labelsByControl(root).get(element)
     : null;
   return (
     tidy(
@@ -164,7 +164,7 @@ function accessibleName(element, fromContents) {
     ) ||
     tidy(element.getAttribute("aria-label")) ||
     tidy(isButton ? element.getAttribute("value") : element.getAttribute("alt")) ||
-    tidy([...(labels ?? [])].map(textOf).join(" ")) ||
+    tidy((labels ?? []).map(textOf).join(" ")) ||
     tidy(fromContents ? textInside(element) : "") ||
     tidy(element.getAttribute("title")) ||
     tidy(element.getAttribute("placeholder"))
@@ -215,9 +215,7 @@ function cssSelector(element, known) {
   } else if (!parent || element === document.body) {
     selector = element.localName;
   } else {
-    let position = 1;
-    for (let other = element.previousElementSibling; other; other = other.previousElementSibling)
-      position++;
+    const position = positions(/** @type {ParentNode} */ (element.parentNode)).get(element);
     selector = `${cssSelector(parent, known)} > ${CSS.escape(element.localName)}:nth-child(${position})`;
   }
   known.set(element, selector);

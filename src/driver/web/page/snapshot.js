@@ -1,6 +1,6 @@
 // Describes the usable widgets in the form that `snapshot.rs` reads.
 
-const MOST_WIDGETS = 2000;
+const MOST_WIDGETS = 20_000;
 const MOST_OPTIONS = 300;
 const FIELD_KINDS = new Set([
   "email",
@@ -181,7 +181,7 @@ function findAreas(elements) {
  * @param {Iterable<Widget>} widgets
  */
 function nameWidgets(widgets) {
-  /** @type {Map<Element, {name: string, twins: Element[]}>} */
+  /** @type {Map<Element, {name: string, twins: Element[], nth?: number}>} */
   const names = new Map();
   /** @type {Map<string, Element[]>} */
   const alike = new Map();
@@ -193,9 +193,9 @@ function nameWidgets(widgets) {
     const name = accessibleName(element, byContents) || (informal ? tidy(textInside(element)) : "");
     const key = `${role} ${name}`;
     const twins = alike.get(key) ?? [];
-    if (sign === "control" && !around.unlisted) twins.push(element);
+    const nth = sign === "control" && !around.unlisted ? twins.push(element) - 1 : undefined;
     alike.set(key, twins);
-    names.set(element, { name, twins });
+    names.set(element, { name, twins, nth });
   }
   return names;
 }
@@ -203,7 +203,7 @@ function nameWidgets(widgets) {
 /** @param {HTMLFormElement} form */
 function formName(form) {
   return (
-    stableId(form) || form.getAttribute("name") || `form-${[...document.forms].indexOf(form) + 1}`
+    stableId(form) || form.getAttribute("name") || `form-${formNumbers(document).get(form) ?? 0}`
   );
 }
 
@@ -215,6 +215,7 @@ let current = { usable: [], all: new Map() };
 
 /** @param {string | null} ignore */
 function takeSnapshot(ignore) {
+  forgetIndexes();
   const { widgets, text } = walkPage(ignore);
   const all = new Map(widgets.map((widget) => [widget.element, widget]));
   const { usable, modal } = usableWidgets(all);
@@ -226,12 +227,12 @@ function takeSnapshot(ignore) {
   const unmarkedDialog = modal && usable.every(({ around }) => !around.dialog);
   const described = usable.map((widget) => {
     const { element, role, sign, around } = widget;
-    const { name = "", twins = [] } = names.get(element) ?? {};
+    const { name = "", twins = [], nth } = names.get(element) ?? {};
     const gestures = sign === "frame" ? [] : gesturesOf(widget);
     const typed = gestures[0] === "fill";
     const plainRole = typed ? "textbox" : sign === "surface" ? "canvas" : element.localName;
     const form = formOf(element);
-    const byRole = role && name && twins.includes(element);
+    const byRole = role && name && nth !== undefined;
     const takesEnter =
       typed && element === focused && element.localName !== "textarea" && isFilled(element);
     return {
@@ -249,7 +250,7 @@ function takeSnapshot(ignore) {
       clues: cluesOf(widget),
       frame: sign === "frame" ? /** @type {HTMLIFrameElement} */ (element).src : undefined,
       locator: byRole
-        ? { role, name, nth: twins.length > 1 ? twins.indexOf(element) : undefined }
+        ? { role, name, nth: twins.length > 1 ? nth : undefined }
         : { css: cssSelector(element, selectors) },
     };
   });

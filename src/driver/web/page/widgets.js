@@ -20,7 +20,7 @@
  * @property {boolean} hasInner Whether there are widgets in it.
  */
 
-const MOST_ELEMENTS = 50_000;
+const MOST_ELEMENTS = 200_000;
 const MOST_TEXT = 200_000;
 const UNSEEN_TAGS = new Set(["head", "script", "style", "template", "noscript", "defs", "option"]);
 /** Tags that only dress text up, and so are no part of a role path. */

@@ -1,9 +1,8 @@
-//! Where a command's runs are made: on this machine, or by the workers of a queue.
+//! Where a config's runs are made: on this machine, or by the workers of a queue.
 
 use std::path::Path;
 use std::sync::Arc;
 
-use super::console::Console;
 use crate::config::Config;
 use crate::error::Result;
 use crate::evaluate::{Abilities, Evaluator, Runner};
@@ -25,33 +24,29 @@ pub struct Venue {
 impl Venue {
     /// Checks the config. With a queue, it waits for the first worker and takes the abilities from
     /// that, so that this machine needs none of the application's programs.
-    pub fn of(config: &Config) -> Result<Self> {
-        config
-            .queue
-            .url
-            .as_ref()
-            .map_or_else(|| Self::local(config), |url| Self::queued(config, url))
+    pub fn of(config: &Config, progress: Arc<dyn Progress>) -> Result<Self> {
+        match &config.queue.url {
+            Some(url) => Self::queued(config, url, progress),
+            None => Self::local(config, progress),
+        }
     }
 
     /// This machine, for a command that takes no queue.
-    pub fn local(config: &Config) -> Result<Self> {
+    pub fn local(config: &Config, progress: Arc<dyn Progress>) -> Result<Self> {
         let target = config.target()?;
-        let (abilities, progress) =
-            (target.abilities, Arc::new(Console::new()) as Arc<dyn Progress>);
-        let shared = progress.clone();
+        let (abilities, shared) = (target.abilities, progress.clone());
         let known_faults = target.known_faults.clone();
         let open: Open = Box::new(move |dir| target.evaluator(dir, &shared));
         Ok(Self { abilities, known_faults, open, progress })
     }
 
     #[cfg(feature = "queue")]
-    fn queued(config: &Config, url: &str) -> Result<Self> {
+    fn queued(config: &Config, url: &str, progress: Arc<dyn Progress>) -> Result<Self> {
         use crate::evaluate::queue::{Address, Crew};
 
         config.validate()?;
         let known_faults = config.known_faults()?;
         let (address, timeout) = (Address::new(url)?, config.queue.timeout()?);
-        let progress: Arc<dyn Progress> = Arc::new(Console::new());
         let crew = Crew::muster(&address, config.identity()?, timeout, progress.clone())?;
         let abilities = crew.abilities();
         config.check_fitness(&abilities)?;
@@ -59,7 +54,7 @@ impl Venue {
     }
 
     #[cfg(not(feature = "queue"))]
-    fn queued(_: &Config, _: &str) -> Result<Self> {
+    fn queued(_: &Config, _: &str, _: Arc<dyn Progress>) -> Result<Self> {
         Err(crate::Error::input("--queue needs an evolve that was built with the feature `queue`"))
     }
 
