@@ -11,7 +11,7 @@
 mod common;
 mod maze;
 
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use indexmap::IndexMap;
@@ -19,7 +19,7 @@ use strategy_evolver::gui::Trace;
 use strategy_evolver::{Evolver, Method, Strategy};
 use wait4::Wait4;
 
-use common::Workspace;
+use common::{Ended, Workspace};
 use maze::Maze;
 
 /// A name, what grows, its usual size, and what is measured at a size.
@@ -36,6 +36,10 @@ const GROUPS: [Group; 8] = [
     ("export", "tests in a suite", 30, export),
 ];
 
+/// Makes this program run `evolve` with those arguments, and print its peak memory. A child of the
+/// benchmark itself would begin with the benchmark's peak.
+const MEASURE: &str = "EVOLVE_BENCH_MEASURE";
+
 struct Bench {
     workspace: Workspace,
     /// For each case and size: the seconds, and the peak memory if it had a process of its own.
@@ -44,21 +48,11 @@ struct Bench {
 
 impl Bench {
     fn command(&mut self, name: &str, arguments: &str) {
-        let log = std::fs::File::create(self.workspace.path("log")).unwrap();
-        let mut command =
-            Command::new(std::env::var("EVOLVE").as_deref().unwrap_or(common::EVOLVE));
-        command.args(shlex::split(arguments).unwrap()).current_dir(self.workspace.path(""));
-        command.stdout(log.try_clone().unwrap()).stderr(log);
-        // On Linux a child begins with its parent's peak of memory, unless that is reset.
-        let _ = std::fs::write("/proc/self/clear_refs", "5");
+        let mut command = Command::new(std::env::current_exe().unwrap());
+        command.env(MEASURE, arguments).current_dir(self.workspace.path(""));
         let started = Instant::now();
-        let ended = command.spawn().and_then(|mut child| child.wait4()).unwrap();
-        assert!(
-            matches!(ended.status.code(), Some(0 | 1)),
-            "{arguments}: {}",
-            self.workspace.read("log")
-        );
-        self.note(name, started, Some(ended.rusage.maxrss >> 20));
+        let peak = Ended::of(&mut command).expect(0).stdout;
+        self.note(name, started, peak.trim().parse().ok());
     }
 
     fn call<T>(&mut self, name: &str, call: impl FnOnce() -> strategy_evolver::Result<T>) -> T {
@@ -173,11 +167,22 @@ fn export(bench: &mut Bench, tests: u64) {
     bench.command("`export`", "export suite --url http://127.0.0.1:1/ --out tests");
 }
 
+fn measure(arguments: &str) {
+    let mut command = Command::new(std::env::var("EVOLVE").as_deref().unwrap_or(common::EVOLVE));
+    command.args(shlex::split(arguments).unwrap()).stdout(Stdio::null());
+    let ended = command.spawn().and_then(|mut child| child.wait4()).unwrap();
+    assert!(matches!(ended.status.code(), Some(0 | 1)), "{arguments}: {}", ended.status);
+    println!("{}", ended.rusage.maxrss >> 20);
+}
+
 fn main() {
+    if let Ok(arguments) = std::env::var(MEASURE) {
+        return measure(&arguments);
+    }
     let named: Vec<_> = std::env::args().skip(1).filter(|name| !name.starts_with('-')).collect();
     println!("| What grows | What is done | Usual | Ten times | Growth | Peak MiB |");
     println!("|---|---|---|---|---|---|");
-    for (name, what, usual, measure) in GROUPS {
+    for (name, what, usual, cases) in GROUPS {
         if !named.is_empty() && !named.iter().any(|it| it == name) {
             continue;
         }
@@ -185,7 +190,7 @@ fn main() {
         for size in [usual, 10 * usual] {
             eprintln!("{size} {what}");
             let mut bench = Bench { workspace: Workspace::new(), rows };
-            measure(&mut bench, size);
+            cases(&mut bench, size);
             rows = bench.rows;
         }
         let mut heading = format!("{usual} to {} {what}", 10 * usual);

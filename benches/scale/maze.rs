@@ -85,7 +85,7 @@ impl Driver for Maze {
                 name: id.clone(),
                 id,
                 role: role.into(),
-                locator: Some(locator),
+                locator: Some(locator.into()),
                 ..Action::default()
             }
         };

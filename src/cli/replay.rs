@@ -16,6 +16,8 @@ use crate::venue::Venue;
 use crate::words::{counted, percent};
 
 const MAX_RUNS: u32 = 10_000;
+/// The traces that are in hand at once, for each worker.
+const TOGETHER: usize = 8;
 
 #[derive(clap::Args)]
 pub struct Replay {
@@ -61,19 +63,21 @@ impl Replay {
         console::say(format_args!("Replaying on {}", config.app));
 
         let (mut report, mut lines) = (Report::default(), Vec::new());
-        for path in &paths {
-            let trace = Trace::load(path)?;
-            rig.turn_to(&trace)?;
-            let replay = suite::replay(&mut rig, &trace, runs)?;
-            if paths.len() == 1 {
-                lines.extend(steps(&trace));
+        let together = if config.headed { 1 } else { TOGETHER * rig.runner.abilities().workers };
+        for some in paths.chunks(together) {
+            let traces = Trace::load_each(some)?;
+            let replays = suite::replay(&mut rig, &traces, runs)?;
+            for ((path, trace), replay) in some.iter().zip(&traces).zip(replays) {
+                if paths.len() == 1 {
+                    lines.extend(steps(trace));
+                }
+                if let (Some(dir), Some(first)) = (&dir, &replay.first) {
+                    dir.keep_trace(&path.file_stem().unwrap_or_default().to_string_lossy(), first)?;
+                    rig.keep_screenshots(dir)?;
+                }
+                lines.push(verdict(path, trace, &replay));
+                report.add(path, replay);
             }
-            if let (Some(dir), Some(first)) = (&dir, &replay.first) {
-                dir.keep_trace(&path.file_stem().unwrap_or_default().to_string_lossy(), first)?;
-                rig.keep_screenshots(dir)?;
-            }
-            lines.push(verdict(path, &trace, &replay));
-            report.add(path, replay);
         }
         let totals = rig.runner.totals();
         (report.runs, report.actions) = (totals.runs, totals.actions);

@@ -13,8 +13,9 @@ mod session;
 mod site;
 mod snapshot;
 
-pub use browser::find_browser;
+pub use browser::{find_browser, isolation_flags};
 pub use config::{Login, LoginStep, WebConfig};
+pub use snapshot::without_data;
 
 use std::collections::HashSet;
 use std::sync::Arc;

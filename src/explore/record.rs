@@ -60,11 +60,10 @@ impl Recorder {
     fn arrival(&mut self, world: &impl World) -> Arrival {
         let screen = world.view().map(|view| {
             let list = |index: usize| {
-                let locator =
-                    self.wants.locators.then(|| world.describe(index).locator.map(Box::new));
+                let locator = self.wants.locators.then(|| world.describe(index).locator);
                 let key = (view.actions[index], view.marks[index], locator.flatten());
                 *self.listed.entry(key).or_insert_with_key(|(.., locator)| {
-                    let locator = locator.as_deref().cloned();
+                    let locator = locator.clone();
                     self.offered.push(Action { field: None, locator, ..world.describe(index) });
                     self.offered.len() as u32 - 1
                 })

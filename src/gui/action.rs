@@ -65,10 +65,10 @@ pub struct Action {
     pub filled: bool,
     /// What the field accepts, for an action that types.
     #[serde(skip_serializing_if = "is_default")]
-    pub field: Option<Field>,
+    pub field: Option<Box<Field>>,
     /// How a web test script would do this.
     #[serde(skip_serializing_if = "is_default")]
-    pub locator: Option<Locator>,
+    pub locator: Option<Box<Locator>>,
 }
 
 impl Action {

@@ -1,6 +1,6 @@
 //! The record of one run, complete enough to replay it and to learn from it. It holds no command.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -85,6 +85,12 @@ impl Trace {
             return Ok(trace);
         }
         Err(Error::in_file(path, "the trace refers to a screen or an action that it does not list"))
+    }
+
+    /// Reads several at once.
+    pub(crate) fn load_each(paths: &[PathBuf]) -> Result<Vec<Self>> {
+        // The first error in order, whichever thread meets one first.
+        paths.par_iter().map(|path| Self::load(path)).collect::<Vec<_>>().into_iter().collect()
     }
 
     /// Those of the traces called `names` in `dir` that a user has not deleted to save space, each

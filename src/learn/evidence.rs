@@ -1,5 +1,7 @@
 //! All that traces have shown of one application, indexed for borrowing.
 
+use std::ops::Range;
+
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
@@ -60,6 +62,12 @@ pub struct Effect {
     pub times: u32,
 }
 
+/// Where those from `context` lie among `effects`, which are sorted by context.
+pub fn in_context(effects: &[Effect], context: Context) -> Range<usize> {
+    let start = effects.partition_point(|effect| effect.context < context);
+    start..start + effects[start..].iter().take_while(|effect| effect.context == context).count()
+}
+
 /// What one action has done anywhere.
 #[derive(Clone, Default)]
 pub struct Record {
@@ -79,6 +87,7 @@ pub struct Evidence {
     pub(super) screens: Vec<Screen>,
     /// One for each run.
     pub(super) starts: Vec<ScreenId>,
+    /// Sorted by context.
     pub(super) by_screen: FxHashMap<(ScreenId, ActionId), Vec<Effect>>,
     pub(super) by_action: FxHashMap<ActionId, Record>,
     /// By class or group: each member's first effect.
@@ -180,13 +189,11 @@ impl Evidence {
 
         let here = self.by_screen.entry((effect.from, action)).or_default();
         let is_first_here = !here.iter().any(is_like);
-        let same = |earlier: &&mut Effect| {
-            (earlier.context, earlier.to, earlier.fault)
-                == (effect.context, effect.to, effect.fault)
-        };
-        match here.iter_mut().find(same) {
+        let alike = in_context(here, effect.context);
+        let same = |earlier: &&mut Effect| (earlier.to, earlier.fault) == (effect.to, effect.fault);
+        match here[alike.clone()].iter_mut().find(same) {
             Some(earlier) => earlier.times += 1,
-            None => here.push(effect),
+            None => here.insert(alike.end, effect),
         }
 
         let record = self.by_action.entry(action).or_default();

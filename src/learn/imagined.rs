@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::evidence::{Effect, Evidence, Screen, ScreenId};
+use super::evidence::{Effect, Evidence, Screen, ScreenId, in_context};
 use super::trail::{Context, Trail};
 use crate::driver::{RunSetup, World};
 use crate::error::Result;
@@ -179,11 +179,11 @@ impl Walk {
         context: Context,
         strictly: bool,
     ) -> Option<&'a Effect> {
-        let alike = || effects.iter().filter(|effect| effect.context == context);
-        let total: u32 = alike().map(|effect| effect.times).sum();
+        let alike = &effects[in_context(effects, context)];
+        let total: u32 = alike.iter().map(|effect| effect.times).sum();
         if total > 0 {
             let mut left = seed::below(&mut self.rng, total as usize) as i64;
-            return alike().find(|effect| {
+            return alike.iter().find(|effect| {
                 left -= i64::from(effect.times);
                 left < 0
             });

@@ -4,7 +4,7 @@ use super::evidence::Screen;
 use crate::gui::{ActionId, ActionType, Facts, StateId};
 
 /// What an action's effect may depend on, besides the screen.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Context {
     /// For most actions: the one before, and whether it changed the state.
     After(Option<(ActionId, bool)>),

@@ -136,27 +136,39 @@ impl Replay {
         }
     }
 
+    /// Takes in one replay of `trace`.
+    fn add(&mut self, trace: &Trace, played: Trace) {
+        let divergence = Divergence::between(trace, &played);
+        if self.runs == 0 || divergence.is_none() {
+            self.divergence = divergence;
+        }
+        self.count(&played.faults());
+        self.first.get_or_insert(played);
+    }
+
     /// Replays `trace` until there have been `runs` replays.
     fn extend_to(&mut self, rig: &mut Rig, trace: &Trace, runs: u32) -> Result<()> {
         let seed = trace.seed.wrapping_add(self.runs.into());
-        for played in rig.play(&[rig.job(Script::replaying(trace), seed, runs - self.runs)])? {
-            let divergence = Divergence::between(trace, &played);
-            if self.runs == 0 || divergence.is_none() {
-                self.divergence = divergence;
-            }
-            self.count(&played.faults());
-            self.first.get_or_insert(played);
-        }
+        let played = rig.play(&[rig.job(Script::replaying(trace), seed, runs - self.runs)])?;
+        played.into_iter().for_each(|played| self.add(trace, played));
         Ok(())
     }
 }
 
-/// Replays `trace`: `runs` times, or else once, and if that or the trace has a fault, as often as it
-/// takes to confirm it or to give its rate.
-pub fn replay(rig: &mut Rig, trace: &Trace, runs: Option<u32>) -> Result<Replay> {
+/// Replays each trace: `runs` times, or else once, and if that or the trace has a fault, as often as
+/// it takes to confirm it or to give its rate.
+pub fn replay(rig: &mut Rig, traces: &[Trace], runs: Option<u32>) -> Result<Vec<Replay>> {
+    // Most need only their first, so those are made together and keep every worker busy.
+    let firsts = rig.repeat(traces)?;
+    traces.iter().zip(firsts).map(|(trace, first)| complete(rig, trace, first, runs)).collect()
+}
+
+fn complete(rig: &mut Rig, trace: &Trace, first: Trace, runs: Option<u32>) -> Result<Replay> {
     let recorded = trace.faults().into_iter();
     let faults = recorded.map(|fault| Recurrence { fault, runs: 0, rate: 0.0 }).collect();
     let mut replay = Replay { runs: 0, faults, divergence: None, first: None };
+    replay.add(trace, first);
+    rig.turn_to(trace)?;
     replay.extend_to(rig, trace, runs.unwrap_or(1))?;
     if runs.is_some() || replay.faults.iter().all(|it| it.fault.known) {
         return Ok(replay);

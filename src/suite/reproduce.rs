@@ -81,7 +81,7 @@ pub fn reproduce(
         let minimal = !shrinker.rig.is_out_of_time();
         shrinker.rig.status("confirming");
         let mut trace = shrinker.best.clone();
-        let rate = replay(shrinker.rig, &trace, None)?.rate_of(fault);
+        let rate = replay(shrinker.rig, std::slice::from_ref(&trace), None)?[0].rate_of(fault);
         // If the fault comes by chance, shorter scripts may have been given up too soon.
         if minimal && !shrinker.rig.is_simulated() && patience < patience_for(rate) {
             patience = patience_for(rate);

@@ -90,7 +90,10 @@ impl Rig {
         &mut self,
         traces: impl IntoIterator<Item = &'a Trace>,
     ) -> Result<Vec<Trace>> {
-        let job = |trace: &Trace| self.job(Script::replaying(trace), trace.seed, 1);
-        self.play(&traces.into_iter().map(job).collect::<Vec<_>>())
+        let job = |trace: &Trace| {
+            self.turn_to(trace).map(|()| self.job(Script::replaying(trace), trace.seed, 1))
+        };
+        let jobs = traces.into_iter().map(job).collect::<Result<Vec<_>>>()?;
+        self.play(&jobs)
     }
 }

@@ -6,6 +6,7 @@ use std::process::Command;
 
 use super::display::SIZE;
 use super::setup::{Setup, is_address};
+use crate::driver::web::isolation_flags;
 use crate::error::{AtPath, Error, Result};
 
 /// Puts our launcher in the connector's `parts`, and tells `java` where ChromeDriver is.
@@ -50,23 +51,13 @@ fn installed(names: &[&str]) -> Result<PathBuf> {
 }
 
 fn flags(setup: &Setup, parts: &[String]) -> Vec<String> {
-    let mut flags = Vec::new();
-    // Chromium refuses to start as root with its sandbox.
-    #[cfg(unix)]
-    if rustix::process::geteuid().is_root() {
-        flags.push("--no-sandbox".to_owned());
-    }
+    let url = parts.iter().filter(|part| is_address(part)).find_map(|url| url.parse().ok());
+    let host = url.as_ref().and_then(url::Url::host_str).unwrap_or("localhost");
+    let mut flags = isolation_flags(setup.options.offline.then(|| vec![host.to_owned()]));
     if setup.has_own_display() {
         // No window manager is there to maximise it.
         flags.push(format!("--window-size={},{}", SIZE.0, SIZE.1));
         flags.push("--window-position=0,0".to_owned());
-    }
-    if setup.options.offline {
-        let url = parts.iter().filter(|part| is_address(part)).find_map(|url| url.parse().ok());
-        let host = url.as_ref().and_then(url::Url::host_str).unwrap_or("localhost");
-        let host = host.trim_matches(['[', ']']);
-        flags.push(format!("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE {host}"));
-        flags.push("--no-proxy-server".to_owned());
     }
     flags
 }

@@ -146,8 +146,16 @@ fn flags(site: &Site, options: BrowserOptions) -> Vec<String> {
     if site.config.trust_certificate {
         flags.push("--ignore-certificate-errors".to_owned());
     }
-    if options.offline {
-        let allowed: String = site.hosts().map(|host| format!(", EXCLUDE {host}")).collect();
+    flags.extend(isolation_flags(options.offline.then(|| site.hosts().collect())));
+    flags
+}
+
+/// The flags that let Chromium reach only some `hosts`, if any are given, and start at all as root.
+pub fn isolation_flags(hosts: Option<Vec<String>>) -> Vec<String> {
+    let mut flags = Vec::new();
+    if let Some(hosts) = hosts {
+        let bare = hosts.iter().map(|host| host.trim_matches(['[', ']']));
+        let allowed: String = bare.map(|host| format!(", EXCLUDE {host}")).collect();
         flags.push(format!("--host-resolver-rules=MAP * ~NOTFOUND{allowed}"));
         // A proxy would look names up for the browser, and WebRTC needs no names.
         flags.push("--no-proxy-server".to_owned());

@@ -7,7 +7,7 @@ use regex::Regex;
 use super::session::Dialog;
 use super::site::Site;
 use super::snapshot::{Frame, Widget, holders};
-use crate::gui::{Action, ActionType, BACK_KEY, Field, Gesture, Locator, SUBMIT_ROLE};
+use crate::gui::{Action, ActionType, BACK_KEY, Gesture, Locator, SUBMIT_ROLE};
 use crate::seed;
 use crate::words::Namesakes;
 
@@ -35,7 +35,7 @@ impl Choice {
             kind: action_type(&gesture),
             role: role.to_owned(),
             name: name.to_owned(),
-            locator: Some(Locator { gesture: gesture.clone(), ..Locator::default() }),
+            locator: Some(Box::new(Locator { gesture: gesture.clone(), ..Locator::default() })),
             ..Action::default()
         };
         Self { action, gesture, widget: None, withheld: None }
@@ -95,7 +95,7 @@ pub fn on_dialog(site: &Site, Dialog { kind, message, .. }: &Dialog) -> Vec<Choi
     }
     if kind == "prompt" {
         accept.action.kind = ActionType::Type;
-        accept.action.field = Some(Field::default());
+        accept.action.field = Some(Box::default());
     }
     accept.withheld = matching_filter(site, [&accept.action.id, &message]);
     vec![accept, answer("Cancel", Gesture::Dismiss)]
@@ -158,12 +158,12 @@ fn describe(site: &Site, widget: &Widget, gesture: &Gesture, outer: &[&Widget]) 
         in_dialog: widget.in_dialog || outer.iter().any(|frame| frame.in_dialog),
         filled: widget.filled,
         field: widget.field.clone().filter(|_| gesture == Gesture::Fill),
-        locator: Some(Locator {
+        locator: Some(Box::new(Locator {
             frames: outer.iter().rev().map(|frame| frame.locator.css.clone()).collect(),
             name: site.scrub(&widget.locator.name),
             gesture,
             ..widget.locator.clone()
-        }),
+        })),
         ..choice.action
     };
     choice

@@ -62,7 +62,7 @@ impl Site {
     /// The hosts that the browser needs.
     pub fn hosts(&self) -> impl Iterator<Item = String> {
         self.origins.iter().chain(&self.login_origins).filter_map(|origin| match origin {
-            Origin::Tuple(_, host, _) => Some(host.to_string().replace(['[', ']'], "")),
+            Origin::Tuple(_, host, _) => Some(host.to_string()),
             Origin::Opaque(_) => None,
         })
     }

@@ -44,7 +44,7 @@ pub struct Widget {
     pub form: Option<String>,
     pub in_dialog: bool,
     pub filled: bool,
-    pub field: Option<Field>,
+    pub field: Option<Box<Field>>,
     pub gestures: Vec<Gesture>,
     /// Where a link or a submit button leads.
     pub destination: Option<String>,
@@ -95,14 +95,19 @@ pub fn place(address: &str) -> String {
     }
 }
 
-/// What of `address` belongs to the state, with numbers and ids normalised.
-pub fn route(address: &str, config: &StateConfig) -> String {
+/// `place` with a `*` for each part that holds a number, such as a record's id.
+pub fn without_data(place: &str) -> String {
     static WORD_WITH_DIGIT: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"[^/#]*[0-9][^/#]*").expect("it is valid"));
+    WORD_WITH_DIGIT.replace_all(place, "*").into_owned()
+}
+
+/// What of `address` belongs to the state.
+pub fn route(address: &str, config: &StateConfig) -> String {
     if !config.address {
         return String::new();
     }
-    let mut route = WORD_WITH_DIGIT.replace_all(&place(address), "*").into_owned();
+    let mut route = without_data(&place(address));
     if let Ok(url) = Url::parse(address) {
         let counted =
             url.query_pairs().filter(|(name, _)| config.query.iter().any(|it| it == name));

@@ -27,6 +27,8 @@ const TIME_SHARE: u32 = 75;
 const BREEDING_TRIALS: u32 = 6;
 /// Imagined runs that rank the finalists.
 const JUDGING_TRIALS: u32 = 48;
+/// Longer runs than this say more and cost more, so there are fewer of them, down to a sixth.
+const USUAL_ACTIONS: u32 = 100;
 const FINALISTS: usize = 24;
 /// How many of the best are pruned.
 const PRUNED: usize = 2;
@@ -68,7 +70,7 @@ impl Thinker {
             scoring: Scoring { fitness, ..search.scoring.clone() },
             seed: seed::derive(search.seed, "think", round),
             limits: Limits { generations: Some(generations), ..Limits::default() },
-            runs: BREEDING_TRIALS,
+            runs: trials(BREEDING_TRIALS, search),
             batch: u32::MAX,
             pooling: true,
             ..search.clone()
@@ -146,14 +148,17 @@ impl Thinker {
 
     fn score(&mut self, strategies: Vec<Strategy>, purpose: &str) -> Result<Vec<(Strategy, f64)>> {
         let seed = seed::derive(self.settings.seed, purpose, 0);
-        let mut requests = strategies
-            .into_iter()
-            .map(|strategy| Request { strategy, seed, trials: JUDGING_TRIALS })
-            .collect();
+        let trials = trials(JUDGING_TRIALS, &self.settings);
+        let mut requests =
+            strategies.into_iter().map(|strategy| Request { strategy, seed, trials }).collect();
         let samples =
             Lab::new(&mut self.runner, &self.settings.scoring, 0).measure(&mut requests, false)?;
         let means =
             samples.into_iter().map(|sample| sample.scores.into_iter().collect::<Summary>().mean);
         Ok(requests.into_iter().map(|request| request.strategy).zip(means).collect())
     }
+}
+
+fn trials(usual: u32, settings: &Settings) -> u32 {
+    (usual * USUAL_ACTIONS).div_ceil(settings.scoring.actions).clamp(usual / 6, usual)
 }

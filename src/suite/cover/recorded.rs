@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{Criterion, Item, Items, REPLAYS_PER_ITEM};
@@ -38,8 +37,7 @@ impl Recorded {
         let mut holders = FxHashMap::<Item, u32>::default();
         for batch in paths.chunks(BATCH) {
             interrupt::check()?;
-            let traces: Vec<_> =
-                batch.par_iter().map(|path| Trace::load(path)).collect::<Result<_>>()?;
+            let traces = Trace::load_each(batch)?;
             let app = all.sources.first().unwrap_or(&traces[0]).app;
             if traces.iter().any(|trace| trace.app != app) {
                 let problem = "its runs are of several applications, and a suite is for one";

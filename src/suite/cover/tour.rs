@@ -120,6 +120,7 @@ impl<'a> Terrain<'a> {
         let mut items: Vec<_> = ways.collect();
         items.sort_by_key(|&(cost, item, _)| (item, cost));
         items.dedup_by_key(|(_, item, _)| *item);
+        items.shrink_to_fit();
         items.sort_by_key(|(cost, ..)| *cost);
         if outlooks.len() > MOST_OUTLOOKS {
             outlooks.retain(|&node, _| node == self.start);

@@ -2,6 +2,7 @@
 
 use super::statement::{Level, Statement, quote};
 use super::steps::is_answer;
+use crate::driver::web::without_data;
 use crate::gui::{Action, Gesture, Locator, Trace};
 
 const VISIBLE: &str = "expect({widget}).toBeVisible()";
@@ -25,7 +26,7 @@ pub fn between(trace: &Trace, from: usize, to: usize) -> Vec<Statement> {
     let (kept, new): (Vec<_>, Vec<_>) = after.iter().partition(|(_, it)| is_in(&before, it));
     let visible = |(_, locator): &(&Action, &Locator)| Statement::new(VISIBLE, locator);
 
-    let place = |at| screen_at(trace, at).map(|screen| pattern_of(&screen.place));
+    let place = |at| screen_at(trace, at).map(|screen| without_data(&screen.place));
     let address = place(to).filter(|place| place.starts_with('/')).zip(after.first()).map(
         |(place, (_, in_window))| {
             let window = Locator { window: in_window.window, ..Locator::default() };
@@ -70,7 +71,7 @@ fn widgets(trace: &Trace, actions: usize) -> Vec<(&Action, &Locator)> {
     let offer = screen_at(trace, actions).into_iter().flat_map(|screen| &screen.offer);
     let located = offer
         .map(|&at| &trace.offered[at as usize])
-        .filter_map(|it| Some((it, it.locator.as_ref()?)));
+        .filter_map(|it| Some((it, it.locator.as_deref()?)));
     let is_widget = |it: &Locator| {
         (it.role.is_some() || !it.css.is_empty())
             && !is_answer(it)
@@ -82,16 +83,4 @@ fn widgets(trace: &Trace, actions: usize) -> Vec<(&Action, &Locator)> {
         (it.role.is_none(), has_data, it.nth.is_some(), it.css.len())
     });
     widgets
-}
-
-/// `place` with a `*` for each part that holds a number, as in a state.
-fn pattern_of(place: &str) -> String {
-    let is_data = |part: &str| part.contains(|c: char| c.is_ascii_digit());
-    let general = |path: &str| {
-        path.split('/')
-            .map(|part| if is_data(part) { "*" } else { part })
-            .collect::<Vec<_>>()
-            .join("/")
-    };
-    place.split('#').map(general).collect::<Vec<_>>().join("#")
 }

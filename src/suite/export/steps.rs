@@ -17,7 +17,8 @@ pub struct Step {
 }
 
 pub fn of_trace(trace: &Trace) -> Result<Vec<Step>> {
-    let located = trace.steps.iter().map(|step| step.action.locator.as_ref().map(|it| (step, it)));
+    let located =
+        trace.steps.iter().map(|step| step.action.locator.as_deref().map(|it| (step, it)));
     let located: Vec<_> = located.collect::<Option<_>>().ok_or_else(|| {
         Error::input("only a trace that was recorded in evolve's own browser can be exported")
     })?;

@@ -152,7 +152,7 @@ impl Builder<'_> {
             self.offer.withheld.push((id, "out of view".to_owned()));
             return;
         }
-        let field = (kind == ActionType::Type).then(|| field(widget.role));
+        let field = (kind == ActionType::Type).then(|| Box::new(field(widget.role)));
         let is_text_area = field.is_some() && widget.states.contains(State::MultiLine);
         self.field_has_focus |=
             field.is_some() && !is_text_area && widget.states.contains(State::Focused);

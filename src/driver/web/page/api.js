@@ -174,16 +174,19 @@ const api = {
   outline(boxes) {
     document.querySelector("evolve-boxes")?.remove();
     if (boxes.length === 0) return;
+    // All is measured first, since each change would have the page laid out again.
+    const areas = boxes.map(([index]) => current.usable[index].getBoundingClientRect());
+    const { pageLeft, pageTop } = viewport;
     const sheet = document.documentElement.appendChild(document.createElement("evolve-boxes"));
     sheet.popover = "manual";
     const { scrollWidth, scrollHeight } = document.documentElement;
     sheet.style.cssText = `all: initial; position: absolute; left: 0; top: 0; overflow: hidden;
       width: ${scrollWidth}px; height: ${scrollHeight}px; pointer-events: none`;
-    for (const [index, colour] of boxes) {
-      const { x, y, width, height } = current.usable[index].getBoundingClientRect();
+    for (const [at, [, colour]] of boxes.entries()) {
+      const { x, y, width, height } = areas[at];
       sheet.appendChild(document.createElement("div")).style.cssText =
         `all: initial; position: absolute;
-        left: ${x + viewport.pageLeft}px; top: ${y + viewport.pageTop}px; width: ${width}px; height: ${height}px;
+        left: ${x + pageLeft}px; top: ${y + pageTop}px; width: ${width}px; height: ${height}px;
         outline: 2px solid ${colour}; outline-offset: -1px; pointer-events: none`;
     }
     sheet.showPopover();

@@ -114,7 +114,7 @@ function isScrolledAway(element) {
     port && port !== root && position !== "fixed";
     port = parentOf(port)
   ) {
-    const style = getComputedStyle(port);
+    const style = clipping(port);
     if (position === "absolute" && style.position === "static") continue;
     position = style.position;
     // The body's overflow is the viewport's, unless the root has its own.
@@ -129,19 +129,29 @@ function isScrolledAway(element) {
   }
   const sight = { left: 0, top: 0, right: viewport.width, bottom: viewport.height };
   if (!outside(box, sight).includes(true)) return scrolled || isUnderHeader(element);
+  return position !== "fixed" && !outside(box, wholePage(root)).includes(true);
+}
+
+/** How an element is placed and clips, which is asked again for each widget in it. */
+const clipping = indexed((/** @type {Element} */ element) => {
+  const { position, overflow, overflowX, overflowY } = getComputedStyle(element);
+  return { position, overflow, overflowX, overflowY };
+});
+
+/** All that the viewport can be scrolled over. */
+const wholePage = indexed((/** @type {Element} */ root) => {
   const { scrollWidth, scrollHeight } = document.scrollingElement ?? root;
   const left =
     getComputedStyle(root).direction === "rtl"
       ? viewport.width - scrollWidth - viewport.pageLeft
       : -viewport.pageLeft;
-  const page = {
+  return {
     left,
     top: -viewport.pageTop,
     right: left + scrollWidth,
     bottom: scrollHeight - viewport.pageTop,
   };
-  return position !== "fixed" && !outside(box, page).includes(true);
-}
+});
 
 /** @param {Element} element */
 function isUnderHeader(element) {
