@@ -37,6 +37,11 @@ for scripts in src/driver/web/page src/suite/export; do
     (cd "$scripts" && npm install --silent --no-audit --no-fund && npm run --silent check)
 done
 cargo clippy --locked --all-targets -- -D warnings
+cargo clippy --locked --no-default-features -- -D warnings
+RUSTDOCFLAGS='-D warnings' cargo doc --locked --no-deps --lib
 
 # With this set, a test fails instead of skipping itself for lack of something installed above.
 EVOLVE_TEST_ALL=1 cargo test --locked --no-fail-fast
+for example in examples/*.rs; do
+    cargo run --locked --example "$(basename "$example" .rs)"
+done

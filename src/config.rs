@@ -2,6 +2,7 @@
 
 mod app;
 pub mod ecj;
+#[cfg(feature = "queue")]
 mod identity;
 mod queue;
 mod search;

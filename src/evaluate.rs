@@ -1,6 +1,5 @@
 //! Turns jobs into runs: on a model, on local workers, through a spawned tester, or over a queue.
 
-mod identity;
 mod leftovers;
 #[cfg(feature = "queue")]
 pub mod queue;
@@ -16,7 +15,6 @@ use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
-pub use identity::Identity;
 pub use leftovers::stopping_leftovers;
 pub use runner::{Outcome, Runner};
 pub use several::{Several, hire_for_several};

@@ -14,7 +14,8 @@ use crate::error::{AtPath, Error, Result};
 /// One mebibyte, the unit of file size limits.
 pub const MIB: u64 = 1 << 20;
 
-/// Reads a text file of at most `limit` bytes: UTF-8, or what its byte-order mark says.
+/// Reads a text file of at most `limit` bytes: UTF-8, or what its byte-order mark says. Every line
+/// ending becomes `\n`.
 pub fn read_text(path: &Path, limit: u64) -> Result<String> {
     read_decoded(path, limit, None)
 }
@@ -57,7 +58,8 @@ fn read_decoded(path: &Path, limit: u64, encoding: Option<&'static Encoding>) ->
     if file.limit() == 0 {
         return Err(too_large());
     }
-    read.at(path).map(|_| text)
+    read.at(path)?;
+    Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text })
 }
 
 /// Replaces `path` in one step, so that a reader, or a crash, sees the old contents or the new.

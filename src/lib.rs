@@ -20,6 +20,7 @@
 //! A program can bring [its own fitness](Evolver::custom_fitness) and [its own driver](Driver).
 
 #![warn(missing_docs)]
+#![cfg_attr(not(test), warn(unused_crate_dependencies))]
 
 // Each module uses only those above it. The blank lines keep rustfmt from sorting them.
 mod error;
@@ -27,6 +28,8 @@ mod error;
 mod words;
 
 mod files;
+
+mod table;
 
 mod seed;
 

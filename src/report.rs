@@ -34,8 +34,8 @@ pub struct Subject {
 }
 
 /// Writes the report on the run directory `dir`, as far as its work has come. Returns the page's path.
-pub fn write(dir: &Path, subject: &Subject) -> Result<PathBuf> {
-    let page = page::render(dir, subject, &Evidence::load(dir, subject)?);
+pub fn write(dir: &Path, subject: &Subject, progress: &dyn Progress) -> Result<PathBuf> {
+    let page = page::render(dir, subject, &Evidence::load(dir, subject, progress)?);
     for (name, svg) in &page.figures {
         let path = dir.join(PLOTS).join(format!("{name}.svg"));
         files::create_parent(&path)?;
@@ -48,7 +48,7 @@ pub fn write(dir: &Path, subject: &Subject) -> Result<PathBuf> {
 /// Writes the report of finished work, whose results stand even if that fails.
 pub fn after_work(dir: &Path, subject: &Subject, progress: &dyn Progress) {
     progress.status("writing the report");
-    if let Err(error) = write(dir, subject) {
+    if let Err(error) = write(dir, subject, progress) {
         progress.note(&format!(
             "the results are saved, but the report is not: {error}; try `evolve report {}`",
             quoted(dir)

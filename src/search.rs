@@ -70,8 +70,12 @@ pub fn search(settings: &Settings, runner: &mut Runner, dir: &RunDir) -> Result<
     let progress = runner.progress().clone();
     let damaged =
         |error: &Error| progress.note(&format!("{error}; going back to an earlier point"));
+    let is_sound = |checkpoint: &Checkpoint| match &checkpoint.state {
+        State::Guided(guided) => guided.is_sound(settings),
+        State::Koza(koza) => koza.is_sound(),
+    };
     let mut checkpoint =
-        dir.load_checkpoint(CHECKPOINT_VERSION, damaged)?.unwrap_or_else(|| Checkpoint {
+        dir.load_checkpoint(CHECKPOINT_VERSION, is_sound, damaged)?.unwrap_or_else(|| Checkpoint {
             version: CHECKPOINT_VERSION,
             totals: Totals::default(),
             charged: 0,

@@ -137,15 +137,22 @@ impl RunDir {
         files::write_json(&latest, checkpoint)
     }
 
-    /// The newest checkpoint that is whole, if any. `damaged` hears of each that is not.
+    /// The newest checkpoint that is whole and sound, if any. `damaged` hears of each that is not.
     pub fn load_checkpoint<T: DeserializeOwned>(
         &self,
         version: u32,
+        is_sound: impl Fn(&T) -> bool,
         damaged: impl Fn(&Error),
     ) -> Result<Option<T>> {
         for path in CHECKPOINTS.map(|name| self.path.join(name)).iter().filter(|path| path.exists())
         {
-            match files::read_versioned(path, version) {
+            let checked = |checkpoint| {
+                let source = serde::de::Error::custom("its parts do not fit together");
+                Some(checkpoint)
+                    .filter(&is_sound)
+                    .ok_or(Error::Damaged { path: path.clone(), source })
+            };
+            match files::read_versioned(path, version).and_then(checked) {
                 Ok(checkpoint) => return Ok(Some(checkpoint)),
                 Err(error @ Error::Damaged { .. }) => {
                     damaged(&error);

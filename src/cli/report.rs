@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::Ending;
-use super::console;
+use super::console::{self, Console};
 use crate::config::Config;
 use crate::error::Result;
 use crate::report;
@@ -22,7 +22,8 @@ impl Report {
     pub fn execute(self) -> Result<Ending> {
         // It takes no lock, so that it can show work that is still going on.
         RunDir::require(&self.run)?;
-        let page = report::write(&self.run, &Config::of_run(&self.run)?.subject())?;
+        let subject = Config::of_run(&self.run)?.subject();
+        let page = report::write(&self.run, &subject, Console::shared().as_ref())?;
         match self.json {
             true => console::print_json(&serde_json::json!({ "report": page.to_string_lossy() })),
             false => console::print(page.display()),

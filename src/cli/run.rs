@@ -198,7 +198,10 @@ impl Testing<'_> {
             };
             for (outcome, job) in outcomes.into_iter().zip(&jobs) {
                 let early = SIMULATED_TRACES.saturating_sub(self.report.runs) as usize;
-                self.report.faults.take_in(&outcome.runs, job, early, runner, self.dir)?;
+                // Ctrl-C while a model's traces are made must not leave a fault without its trace.
+                let mut faults = self.report.faults.clone();
+                faults.take_in(&outcome.runs, job, early, runner, self.dir)?;
+                self.report.faults = faults;
                 outcome.runs.into_iter().for_each(|run| self.add(run));
             }
             ended?;

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::{App, Config};
 use crate::error::Result;
-use crate::evaluate::Identity;
+use crate::evaluate::queue::Identity;
 use crate::files::{self, MIB};
 
 const MAX_BYTES: u64 = 1024 * MIB;

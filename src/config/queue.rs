@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+#[cfg(feature = "queue")]
 use crate::error::{Error, Result};
 
 /// Which queue takes the runs, if one does.
@@ -15,6 +16,7 @@ pub struct QueueOptions {
     queue_timeout: Option<Duration>,
 }
 
+#[cfg(feature = "queue")]
 impl QueueOptions {
     /// How long a worker may be silent.
     pub fn timeout(&self) -> Result<Duration> {

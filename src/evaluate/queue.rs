@@ -7,6 +7,7 @@
 
 mod address;
 mod coordinator;
+mod identity;
 mod link;
 mod mailbox;
 mod roll;
@@ -15,4 +16,5 @@ mod serve;
 
 pub use address::Address;
 pub use coordinator::Crew;
+pub use identity::Identity;
 pub use serve::{Post, serve};

@@ -57,7 +57,7 @@ impl Runner {
     /// Keeps real runs, with their traces, in the run directory `dir`, and reuses those found there.
     pub fn journalled_in(mut self, dir: &Path) -> Result<Self> {
         if !self.abilities().simulated {
-            let journal = Journal::open(dir)?;
+            let journal = Journal::open(dir, self.progress.as_ref())?;
             self.totals = journal.totals();
             self.journal = Some(journal);
         }

@@ -6,6 +6,7 @@ use super::Subject;
 use crate::compare::{Comparison, Plan, Section, Tally};
 use crate::error::{Error, Result};
 use crate::gui::{Measures, Run, Steps, Trace};
+use crate::progress::Progress;
 use crate::search::{self, Finding, Generation, Measured};
 use crate::store::{self, Totals};
 use crate::strategy::Strategy;
@@ -33,10 +34,10 @@ pub struct Evidence {
 }
 
 impl Evidence {
-    pub fn load(dir: &Path, subject: &Subject) -> Result<Self> {
+    pub fn load(dir: &Path, subject: &Subject, progress: &dyn Progress) -> Result<Self> {
         let mut evidence = match Plan::load(dir)? {
             Some(plan) => Self::of_comparison(dir, &plan)?,
-            None if subject.is_search => Self::of_search(dir, subject)?,
+            None if subject.is_search => Self::of_search(dir, subject, progress)?,
             None => return Err(Error::in_file(dir, "holds no search or comparison to report on")),
         };
         if !evidence.finished {
@@ -70,7 +71,7 @@ impl Evidence {
         })
     }
 
-    fn of_search(dir: &Path, subject: &Subject) -> Result<Self> {
+    fn of_search(dir: &Path, subject: &Subject, progress: &dyn Progress) -> Result<Self> {
         let name = quoted(dir);
         let mut evidence = Self {
             title: "Strategy search",
@@ -84,9 +85,9 @@ impl Evidence {
             evidence.commands.push(("Test with the strategy", format!("evolve run {name}")));
             evidence.commands.push(("Measure it on new runs", format!("evolve compare {name}")));
         }
-        for (run, trace) in store::journalled_runs(dir)? {
-            evidence.count_faults(&run, dir, &trace);
-        }
+        store::journalled_runs(dir, progress, |run, trace| {
+            evidence.count_faults(&run, dir, &trace)
+        })?;
         if let Some(finding) = Finding::load(dir)? {
             let is_journalled = evidence.fault_runs > 0;
             let sides = [("Winner", &finding.best), ("random", &finding.random)];

@@ -84,6 +84,11 @@ impl Searcher for Guided {
 }
 
 impl Guided {
+    /// Whether a search under `settings` could have made these requests.
+    pub fn is_sound(&self, settings: &Settings) -> bool {
+        self.raced.iter().chain(&self.planned).all(|request| request.trials <= settings.runs)
+    }
+
     fn reason_to_stop(&mut self, settings: &Settings, lab: &Lab) -> Option<Stop> {
         if settings.limits.generations.is_some_and(|all| self.history.len() as u32 >= all) {
             return Some(Stop::Generations);

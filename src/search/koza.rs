@@ -94,6 +94,12 @@ impl Koza {
         Self { vocabulary: Some(vocabulary), ..Self::default() }
     }
 
+    /// Whether a search could have come to this state, as far as the next steps rely on it.
+    pub fn is_sound(&self) -> bool {
+        (self.generations == 0) == self.population.is_empty()
+            && self.waiting.iter().all(|&index| (index as usize) < self.population.len())
+    }
+
     /// The best `count` strategies, best first.
     pub fn best(&self, count: usize) -> Vec<Ranked> {
         let deviation = self.deviation();

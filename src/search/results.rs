@@ -9,6 +9,7 @@ use crate::error::{Error, Result};
 use crate::files::{self, MIB};
 use crate::store::{self, RunDir, Totals};
 use crate::strategy::Strategy;
+use crate::table::Table;
 
 const RESULT: &str = "result.json";
 const RANKING: &str = "top.json";
@@ -164,8 +165,26 @@ pub fn has_standings(dir: &Path) -> bool {
 pub fn load_history(dir: &Path) -> Result<Vec<Generation>> {
     let path = dir.join(HISTORY);
     let text = files::read_text(&path, 1024 * MIB)?;
-    let rows = csv::Reader::from_reader(text.as_bytes()).into_deserialize();
-    rows.collect::<Result<_, _>>().map_err(|error| Error::in_file(&path, error))
+    // The headings come with the first generation.
+    if text.is_empty() {
+        return Ok(Vec::new());
+    }
+    let table = Table::parse(&path, &text)?;
+    let generation = |row| {
+        let unreadable = |error| table.wrong(row, "strategy", format!("is unreadable: {error}"));
+        Ok(Generation {
+            generation: table.count(row, "generation")?,
+            runs: table.count(row, "runs")?,
+            best: table.number(row, "best")?,
+            elite_mean: table.number(row, "elite_mean")?,
+            mean: table.number(row, "mean")?,
+            random: table.optional_number(row, "random")?,
+            mean_size: table.number(row, "mean_size")?,
+            agreement: table.optional_number(row, "agreement")?,
+            strategy: table.text(row, "strategy")?.parse().map_err(unreadable)?,
+        })
+    };
+    table.rows().map(generation).collect()
 }
 
 pub(super) fn save_standings(

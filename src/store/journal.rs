@@ -10,8 +10,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{keep_picture, keep_screenshots, state_picture, trace_name};
 use crate::error::{AtPath, Error, Result};
-use crate::files;
 use crate::gui::{Run, Trace};
+use crate::progress::Progress;
+use crate::{files, words};
 
 const FILE: &str = "journal.jsonl";
 const VERSION: u32 = 1;
@@ -52,43 +53,64 @@ pub struct Journal {
     totals: Totals,
 }
 
-/// The runs in the journal of `dir`, each with the name of its trace. It only reads, so another
-/// process may be at work there.
-pub fn journalled_runs(dir: &Path) -> Result<impl Iterator<Item = (Run, String)> + use<>> {
+/// Hands `each` the runs in the journal of `dir`, with the names of their traces. It only reads, so
+/// another process may be at work there.
+pub fn journalled_runs(
+    dir: &Path,
+    progress: &dyn Progress,
+    mut each: impl FnMut(Run, String),
+) -> Result<()> {
     let path = dir.join(FILE);
-    let file = path.exists().then(|| File::open(&path)).transpose().at(&path)?;
-    let lines = file.into_iter().flat_map(|file| BufReader::new(file).split(b'\n'));
-    let entries = lines.map_while(Result::ok).flat_map(|line| serde_json::from_slice(&line));
-    Ok(entries.map(|Entry { run, key, .. }| (run, trace_name(&key))))
+    if path.exists() {
+        read(&path, progress, |entry| each(entry.run, trace_name(&entry.key)))?;
+    }
+    Ok(())
+}
+
+/// Hands `each` the entries, and says whether the last line has its ending. A line that was cut
+/// short is passed over. So is a damaged one, and `progress` hears of those.
+fn read(path: &Path, progress: &dyn Progress, mut each: impl FnMut(Entry)) -> Result<bool> {
+    let file = File::open(path).at(path)?;
+    let size = file.metadata().at(path)?.len();
+    let mut reader = BufReader::new(file.take(size));
+    let (mut line, mut is_ended, mut damaged) = (Vec::new(), true, Vec::new());
+    for number in 1.. {
+        line.clear();
+        if reader.read_until(b'\n', &mut line).at(path)? == 0 {
+            break;
+        }
+        is_ended = line.ends_with(b"\n");
+        let json = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii();
+        if let Ok(files::Versioned { version }) = serde_json::from_slice(json) {
+            files::check_version(version, VERSION).map_err(|error| Error::in_file(path, error))?;
+        }
+        for entry in serde_json::Deserializer::from_slice(json).into_iter() {
+            match entry {
+                Ok(entry) => each(entry),
+                Err(error) if error.is_eof() => {}
+                Err(_) => damaged.push(number),
+            }
+        }
+    }
+    if let Some(first) = damaged.first() {
+        progress.note(&format!(
+            "{}: left out {}, from line {first}: damaged, or not in UTF-8",
+            path.display(),
+            words::counted(damaged.len(), "line"),
+        ));
+    }
+    Ok(is_ended)
 }
 
 impl Journal {
     /// Opens the journal in `dir`, or begins it. A line that is not whole is a run to make again.
-    pub fn open(dir: &Path) -> Result<Self> {
+    pub fn open(dir: &Path, progress: &dyn Progress) -> Result<Self> {
         let path = dir.join(FILE);
-        let file = File::options().create(true).read(true).append(true).open(&path).at(&path)?;
-        let mut reader =
-            BufReader::new(file.try_clone().at(&path)?.take(file.metadata().at(&path)?.len()));
-        let mut journal = Self {
-            dir: dir.to_owned(),
-            file,
-            runs: FxHashMap::default(),
-            totals: Totals::default(),
-        };
-        let mut line = Vec::new();
-        while reader.read_until(b'\n', &mut line).at(&path)? > 0 {
-            if let Ok(files::Versioned { version }) = serde_json::from_slice(&line) {
-                files::check_version(version, VERSION)
-                    .map_err(|error| Error::in_file(&path, error))?;
-            }
-            if let Ok(entry) = serde_json::from_slice(&line) {
-                journal.remember(entry);
-            }
-            if !line.ends_with(b"\n") {
-                journal.file.write_all(b"\n").at(&path)?;
-                break;
-            }
-            line.clear();
+        let file = File::options().create(true).append(true).open(&path).at(&path)?;
+        let (runs, totals) = Default::default();
+        let mut journal = Self { dir: dir.to_owned(), file, runs, totals };
+        if !read(&path, progress, |entry| journal.remember(entry))? {
+            journal.file.write_all(b"\n").at(&path)?;
         }
         Ok(journal)
     }

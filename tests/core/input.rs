@@ -4,6 +4,7 @@ use serde_json::json;
 use strategy_evolver::internals::read_metrics;
 
 use crate::common::Workspace;
+use crate::stored;
 
 pub const MODEL: &str = r#"{"version": 1, "start": "a", "states": [
   {"id": "a", "actions": [{"id": "go", "type": "click", "to": "hidden"}]},
@@ -94,7 +95,7 @@ fn metrics_from_a_spreadsheet_read_as_clean_ones_do() {
     .unwrap();
     assert_eq!((Vec::from(clean.measures.discoveries.clone()), clean.faults.len()), (vec![2], 1));
     let saved = read(
-        "\u{feff}severity;ACTIONS;Unique States\r\n;;\r\n9,0E-8;3;2",
+        "\u{feff}sep=;\r\nseverity;ACTIONS;Unique States\r\n;;\r\n9,0E-8;3;2",
         "ActionsExecuted\tUniqueStates\r\n\r\n1\t1\r\n2\t1\r\n3\t2",
     );
     assert_eq!(saved.unwrap(), clean);
@@ -104,4 +105,45 @@ fn metrics_from_a_spreadsheet_read_as_clean_ones_do() {
     )
     .unwrap_err();
     assert!(error.to_string().contains("row 1: UniqueStates is `NaN`"), "{error}");
+}
+
+#[test]
+fn a_comment_ends_with_its_line_whatever_the_ending() {
+    let workspace = Workspace::new();
+    for ending in ["\n", "\r\n", "\r"] {
+        workspace.write("short.ron", ["(", "// Short.", "actions: 3,", ")"].join(ending));
+        assert_eq!(workspace.json("run escape --config short.ron")["actions"], 3);
+    }
+}
+
+#[test]
+fn a_history_that_a_spreadsheet_saved_gives_the_same_plot() {
+    let workspace = stored::copy_of("koza");
+    let plot = || {
+        workspace.evolve("report run").expect(0);
+        workspace.read("run/plots/generations.svg")
+    };
+    let (clean, history) = (plot(), workspace.read("run/generations.csv"));
+    let saved = history.replace(',', ";").replace('.', ",").replace('\n', ";\r\n;;\r\n");
+    workspace.write("run/generations.csv", format!("\u{feff}{saved}"));
+    assert_eq!(plot(), clean);
+    workspace.write("run/generations.csv", history.replacen("\n0,", "\n0.5,", 1));
+    workspace.evolve("report run").expect_error(2, "generations.csv: row 1: generation is 0.5");
+}
+
+#[test]
+fn a_journal_that_an_editor_saved_keeps_its_runs_and_damage_is_named() {
+    let workspace = stored::copy_of("guided");
+    let report = || {
+        let notes = workspace.evolve("report run").expect(0).stderr;
+        (workspace.read("run/report.html"), notes)
+    };
+    let (clean, journal) = (report(), workspace.read("run/journal.jsonl"));
+    for ending in ["\r\n\r\n", "\r"] {
+        workspace.write("run/journal.jsonl", format!("\u{feff}{}", journal.replace('\n', ending)));
+        assert!(report() == clean, "{ending:?}");
+    }
+    workspace.write("run/journal.jsonl", journal.replacen('\n', "\nx", 1));
+    let (page, notes) = report();
+    assert!(page != clean.0 && notes.contains("left out 1 line, from line 2"), "{notes}");
 }

@@ -11,6 +11,7 @@ mod layers;
 mod library;
 #[cfg(unix)]
 mod mangling;
+mod manual;
 mod reference;
 #[cfg(unix)]
 mod resuming;

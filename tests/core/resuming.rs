@@ -1,16 +1,20 @@
 //! Kills, damage and extension.
 
-use std::process::Stdio;
+use std::process::{Child, Command, Stdio};
 use std::time::Instant;
 
 use rand::RngExt;
-use serde_json::Value;
+use serde_json::{Value, json};
 use strategy_evolver::internals::seed;
 
 use crate::common::{Workspace, essence, wait_until};
 
 const KOZA: &str = "--search koza --seed 5 --population 40 --generations 8 --batch 50";
 const GUIDED: &str = "--seed 5 --population 16 --max-runs 120";
+
+fn send(signal: &str, child: &Child) {
+    Command::new("sh").args(["-c", &format!("kill {signal} {}", child.id())]).status().unwrap();
+}
 
 #[test]
 fn signals_at_random_moments_do_not_change_the_result() {
@@ -32,10 +36,7 @@ fn signals_at_random_moments_do_not_change_the_result() {
                 .unwrap();
             wait_until("the search begins", || workspace.path("rough/config.ron").exists());
             std::thread::sleep(whole.mul_f64(rng.random_range(0.02..0.25)));
-            std::process::Command::new("sh")
-                .args(["-c", &format!("kill {signal} {}", child.id())])
-                .status()
-                .unwrap();
+            send(signal, &child);
             child.wait().unwrap();
             arguments = format!("resume rough --jobs {}", rng.random_range(1..4));
         }
@@ -55,6 +56,23 @@ fn a_truncated_checkpoint_is_recovered_from() {
     let ended = workspace.evolve("resume run --json").expect(0);
     assert!(ended.stderr.contains("checkpoint.json: damaged"), "{ended:?}");
     assert_eq!(essence(&ended.json()), essence(&whole));
+}
+
+#[test]
+fn a_checkpoint_whose_parts_do_not_fit_is_set_aside() {
+    for (search, longer, part, wrong) in [
+        (KOZA, "--generations 9", "/state/Koza/waiting", json!([40])),
+        (KOZA, "--generations 9", "/state/Koza/population", json!([])),
+        (GUIDED, "--max-runs 130", "/state/Guided/raced/0/trials", json!(u32::MAX)),
+    ] {
+        let workspace = Workspace::new();
+        workspace.json(&format!("{search} --out run"));
+        let mut checkpoint: Value = workspace.read("run/checkpoint.json").parse().unwrap();
+        *checkpoint.pointer_mut(part).unwrap() = wrong;
+        workspace.write("run/checkpoint.json", checkpoint.to_string());
+        let ended = workspace.evolve(&format!("resume run {longer}")).expect(0);
+        assert!(ended.stderr.contains("do not fit together"), "{part}: {ended:?}");
+    }
 }
 
 #[test]
@@ -100,12 +118,28 @@ fn ctrl_c_says_how_to_resume_and_the_directory_is_locked_until_then() {
     let child = command.stderr(Stdio::piped()).spawn().unwrap();
     wait_until("the search begins", || workspace.path("my run/config.ron").exists());
     let second = workspace.evolve("resume 'my run'");
-    std::process::Command::new("sh")
-        .args(["-c", &format!("kill -INT {}", child.id())])
-        .status()
-        .unwrap();
+    send("-INT", &child);
     let output = child.wait_with_output().unwrap();
     second.expect_error(2, "in use");
     assert_eq!(output.status.code(), Some(130));
     assert!(String::from_utf8_lossy(&output.stderr).contains("evolve resume 'my run'"));
+}
+
+#[test]
+fn ctrl_c_ends_a_test_with_what_its_runs_found() {
+    let workspace = Workspace::new();
+    workspace.write("evolve.ron", r#"(app: Model("model.json"))"#);
+    workspace.write("model.json", crate::input::MODEL);
+    let spawn = crate::spawning::tester(&workspace, "", "");
+    let mut command =
+        workspace.command(&format!("run random {spawn} --budget 1day --out run --json"));
+    let child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let journal = workspace.path("run/journal.jsonl");
+    wait_until("a run has finished", || journal.metadata().is_ok_and(|file| file.len() > 0));
+    send("-INT", &child);
+    let output = child.wait_with_output().unwrap();
+    assert_eq!(output.status.code(), Some(130));
+    let result: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!(result["runs_with_fault"], workspace.read("run/journal.jsonl").lines().count());
+    assert!(workspace.read("run/junit.xml").contains("<failure"));
 }

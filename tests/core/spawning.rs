@@ -7,7 +7,7 @@ use crate::common::{EVOLVE, Workspace, essence, wait_until};
 const SEARCH: &str = "--actions 30 --seed 1 --population 6 --generations 2 --runs 2";
 
 /// The `--spawn` flag for a tester that runs the shell commands `before` and `after` around its work.
-fn tester(workspace: &Workspace, before: &str, after: &str) -> String {
+pub fn tester(workspace: &Workspace, before: &str, after: &str) -> String {
     let work = format!(
         "'{EVOLVE}' run \"$1\" --actions \"$2\" --metrics-dir \"$3\" --counter \"$4\" --seed \"$5\""
     );

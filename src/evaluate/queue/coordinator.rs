@@ -9,12 +9,13 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use serde::{Deserialize, Serialize};
 
 use super::Address;
+use super::Identity;
 use super::link::{Exchange, Link, TICK};
 use super::mailbox::{Mailbox, Tray};
 use super::roll::{Call, Roll};
 use super::round::Round;
 use crate::error::{AtPath, Error, Result};
-use crate::evaluate::{Abilities, Done, Evaluator, Identity, Job};
+use crate::evaluate::{Abilities, Done, Evaluator, Job};
 use crate::progress::Progress;
 use crate::{files, interrupt, process, seed};
 

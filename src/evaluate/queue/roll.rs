@@ -8,9 +8,10 @@ use async_nats::Client;
 use futures_util::StreamExt;
 use serde::{Deserialize, Serialize};
 
+use super::Identity;
 use super::link::Exchange;
 use super::mailbox::encode;
-use crate::evaluate::{Abilities, Identity};
+use crate::evaluate::Abilities;
 use crate::progress::Progress;
 
 /// Where calls go. The number is the version of everything that is sent.

@@ -12,13 +12,14 @@ use futures_util::StreamExt;
 use indexmap::IndexMap;
 
 use super::Address;
+use super::Identity;
 use super::link::{Exchange, Link, TICK};
 use super::mailbox::{Mailbox, Tray, encode};
 use super::roll::{self, Answer, Call};
 use super::round::Reply;
 use crate::error::{Error, Result};
 use crate::evaluate::threads::Terms;
-use crate::evaluate::{Abilities, Attempted, Hire, Identity, Job, Worker, tester_is_down};
+use crate::evaluate::{Abilities, Attempted, Hire, Job, Worker, tester_is_down};
 use crate::interrupt;
 use crate::progress::Progress;
 

@@ -5,9 +5,10 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::files::{self, MIB};
 use crate::gui::{Fault, FaultKind, Measures, Run, Steps, Trace};
+use crate::table::Table;
 
 const MAX_BYTES: u64 = 64 * MIB;
 /// TESTAR's severities. Anything from a suspicious title up is a fault.
@@ -24,12 +25,12 @@ pub fn paths(folder: &Path, counter: u32) -> [PathBuf; 2] {
 /// trusted only if the tester `succeeded`.
 pub fn read(folder: &Path, counter: u32, succeeded: bool) -> Result<Run> {
     let [summary, series] = paths(folder, counter);
-    let (summary, series) = (Table::read(summary, succeeded)?, Table::read(series, succeeded)?);
+    let (summary, series) = (read_table(&summary, succeeded)?, read_table(&series, succeeded)?);
     let actions = summary.count(0, "Actions")?;
     let severity = summary.number(0, "Severity")?;
 
     let row = |row| Ok((series.count(row, "ActionsExecuted")?, series.count(row, "UniqueStates")?));
-    let seen_before = (0..series.rows.len()).map(row).collect::<Result<BTreeMap<_, _>>>()?;
+    let seen_before = series.rows().map(row).collect::<Result<BTreeMap<u32, u32>>>()?;
     let (mut discoveries, mut seen) = (Steps::default(), 0);
     for action in 1..=actions {
         let now = seen_before.get(&action).copied().filter(|&now| now >= seen);
@@ -110,51 +111,8 @@ pub fn write(
     files::write_atomic(&summary_path, summary)
 }
 
-struct Table {
-    path: PathBuf,
-    header: csv::StringRecord,
-    rows: Vec<csv::StringRecord>,
-    decimal_comma: bool,
-}
-
-impl Table {
-    fn read(path: PathBuf, trust_last_line: bool) -> Result<Self> {
-        let text = files::read_text(&path, MAX_BYTES)?;
-        let whole_lines = text.rfind(['\n', '\r']).map_or("", |end| &text[..end]);
-        let text = if trust_last_line { &text } else { whole_lines };
-        let delimiter = text.bytes().find(|byte| b",;\t".contains(byte)).unwrap_or(b',');
-        let mut reader = csv::ReaderBuilder::new();
-        reader.delimiter(delimiter).has_headers(false).flexible(true).trim(csv::Trim::All);
-        let records =
-            reader.from_reader(text.as_bytes()).into_records().collect::<Result<Vec<_>, _>>();
-        let records = records.map_err(|error| Error::in_file(&path, error))?;
-        let mut rows = records.into_iter().filter(|row| row.iter().any(|cell| !cell.is_empty()));
-        let header = rows.next().ok_or_else(|| Error::in_file(&path, "it has no header"))?;
-        Ok(Self { path, header, rows: rows.collect(), decimal_comma: delimiter != b',' })
-    }
-
-    fn column(&self, name: &str) -> Option<usize> {
-        self.header.iter().position(|heading| heading.replace(' ', "").eq_ignore_ascii_case(name))
-    }
-
-    fn number(&self, row: usize, name: &str) -> Result<f64> {
-        let column =
-            self.column(name).ok_or_else(|| self.error(format!("it has no column {name}")))?;
-        let cell = self.rows.get(row).and_then(|cells| cells.get(column));
-        let cell = cell.ok_or_else(|| self.error(format!("row {} has no {name}", row + 1)))?;
-        let number =
-            if self.decimal_comma { cell.replace(',', ".").parse() } else { cell.parse::<f64>() };
-        let sound = number.ok().filter(|number| (0.0..=f64::from(u32::MAX)).contains(number));
-        sound.ok_or_else(|| {
-            self.error(format!("row {}: {name} is `{cell}`, not a number from 0 up", row + 1))
-        })
-    }
-
-    fn count(&self, row: usize, name: &str) -> Result<u32> {
-        self.number(row, name).map(|number| number as u32)
-    }
-
-    fn error(&self, message: String) -> Error {
-        Error::in_file(&self.path, message)
-    }
+fn read_table(path: &Path, trust_last_line: bool) -> Result<Table> {
+    let text = files::read_text(path, MAX_BYTES)?;
+    let whole_lines = text.rfind('\n').map_or("", |end| &text[..end]);
+    Table::parse(path, if trust_last_line { &text } else { whole_lines })
 }
