@@ -104,14 +104,10 @@ impl Config {
     }
 }
 
-/// A file's text, however its lines end.
+/// A file's text without its empty lines.
 fn contents(path: &Path) -> Result<String> {
     let text = files::read_text(path, MAX_BYTES)?;
-    Ok(text
-        .split(['\r', '\n'])
-        .filter(|line| !line.trim().is_empty())
-        .collect::<Vec<_>>()
-        .join("\n"))
+    Ok(text.lines().filter(|line| !line.trim().is_empty()).collect::<Vec<_>>().join("\n"))
 }
 
 #[cfg(test)]

@@ -34,7 +34,7 @@ impl Address {
         let variable = |name: &str| variable(name).filter(|value| !value.is_empty());
         let secret = |name: &str| match variable(&format!("{name}_FILE")) {
             Some(file) => files::read_text(Path::new(&file), MIB)
-                .map(|text| Some(text.trim_end_matches(['\r', '\n']).to_owned())),
+                .map(|text| Some(text.trim_end_matches('\n').to_owned())),
             None => Ok(variable(name)),
         };
         let password = both(("USER", variable("USER")), ("PASSWORD", secret("PASSWORD")?))?;

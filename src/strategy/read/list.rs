@@ -24,10 +24,8 @@ impl Strategy {
 }
 
 fn read(text: &str) -> Result<Vec<Strategy>> {
-    let ending = if text.contains('\n') { '\n' } else { '\r' };
     let is_content = |(_, line): &Line| !(line.is_empty() || line.starts_with(['#', '/']));
-    let lines: Vec<Line> =
-        (1..).zip(text.split(ending).map(str::trim)).filter(is_content).collect();
+    let lines: Vec<Line> = (1..).zip(text.lines().map(str::trim)).filter(is_content).collect();
     let stands_alone = |(_, line): &Line| line.parse::<Strategy>().is_ok();
     let strategies = if lines.iter().any(|(_, line)| *line == TREE) {
         statistics(&lines)?
