@@ -224,8 +224,7 @@ impl Config {
     fn typist(&self) -> Result<Typist> {
         let text =
             self.words.as_ref().map(|path| files::read_text(path, MAX_WORDS_BYTES)).transpose()?;
-        let words = text.iter().flat_map(|text| text.lines()).map(str::trim);
-        Ok(Typist::new(words.filter(|word| !word.is_empty()).map(str::to_owned).collect()))
+        Ok(Typist::new(&text.unwrap_or_default()))
     }
 }
 

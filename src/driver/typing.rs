@@ -30,9 +30,10 @@ pub struct Typist {
 }
 
 impl Typist {
-    /// A typist who also draws on the user's `words`.
-    pub fn new(words: Vec<String>) -> Self {
-        Self { words }
+    /// A typist who also draws on the user's word list, which has a text on each line.
+    pub fn new(list: &str) -> Self {
+        let words = list.lines().map(str::trim).filter(|word| !word.is_empty());
+        Self { words: words.map(str::to_owned).collect() }
     }
 
     /// A value for `field`.
@@ -206,9 +207,14 @@ mod tests {
 
     fn values(field: &str, words: &[&str]) -> Vec<String> {
         let field: Field = serde_json::from_str(field).unwrap();
-        let typist = Typist::new(words.iter().map(|word| word.to_string()).collect());
+        let typist = Typist::new(&words.join("\n"));
         let mut rng = crate::seed::rng(1);
         (0..300).map(|_| typist.text_for(&field, &mut rng)).collect()
+    }
+
+    #[test]
+    fn spaces_and_empty_lines_in_a_word_list_change_nothing() {
+        assert_eq!(values("{}", &[" a b ", "", "c\t"]), values("{}", &["a b", "c"]));
     }
 
     #[test]
