@@ -85,9 +85,11 @@ pub fn search(settings: &Settings, runner: &mut Runner, dir: &RunDir) -> Result<
             },
         });
     runner.carry_on_from(checkpoint.totals);
-    // A search that is being extended has paid for a confirmation already.
+    // A search that is being extended has paid for a confirmation already. One that has lost its
+    // checkpoint begins again, and must not be charged for the runs that it repeats.
     if let Some(earlier) =
         Finding::load(dir.path())?.filter(|earlier| earlier.limits != settings.limits)
+        && checkpoint.charged > 0
     {
         runner.carry_on_from(earlier.totals);
         checkpoint.charged = checkpoint.charged.max(earlier.totals.runs);

@@ -66,11 +66,14 @@ fn a_checkpoint_whose_parts_do_not_fit_is_set_aside() {
         (GUIDED, "--max-runs 130", "/state/Guided/raced/0/trials", json!(u32::MAX)),
     ] {
         let workspace = Workspace::new();
-        workspace.json(&format!("{search} --out run"));
+        let first = workspace.json(&format!("{search} --out run"));
+        // Only a slow machine saves one.
+        let _ = std::fs::remove_file(workspace.path("run/checkpoint-previous.json"));
         let mut checkpoint: Value = workspace.read("run/checkpoint.json").parse().unwrap();
         *checkpoint.pointer_mut(part).unwrap() = wrong;
         workspace.write("run/checkpoint.json", checkpoint.to_string());
-        let ended = workspace.evolve(&format!("resume run {longer}")).expect(0);
+        let ended = workspace.evolve(&format!("resume run {longer} --json")).expect(0);
+        assert!(ended.json()["generations"].as_u64() >= first["generations"].as_u64(), "{ended:?}");
         assert!(ended.stderr.contains("do not fit together"), "{part}: {ended:?}");
     }
 }

@@ -140,7 +140,7 @@ fn what_would_change_the_search_is_refused_by_name() {
         ("gp.tc.0.init=ec.gp.build.PTC2", "supports only ec.gp.koza.HalfBuilder"),
         (&format!("{PIPE}.source.1.source.0.size=2"), "one such value for all pipelines"),
         (&format!("{PIPE}.num-sources=3"), "source.2 is not set"),
-        ("gp.fs.0.func.1=my.app.KlickAction", "the nearest is click-action"),
+        ("gp.fs.0.func.1=my.app.KlickAction", "did you mean `click-action`"),
         ("gp.fs.0.func.1=my.app.RandomAction", "listed twice"),
         ("gp.nc.0.child.0=act", "takes (an action type) and gives an action"),
         ("jobs=0", "from 1 to"),
