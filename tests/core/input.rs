@@ -105,6 +105,8 @@ fn metrics_from_a_spreadsheet_read_as_clean_ones_do() {
     )
     .unwrap_err();
     assert!(error.to_string().contains("row 1: UniqueStates is `NaN`"), "{error}");
+    let error = read("Actions,UniqueStates,Severity\n0,1,-1\n", "ActionsExecuted,UniqueStates\n");
+    assert!(error.unwrap_err().to_string().contains("row 1: Severity is -1"));
 }
 
 #[test]

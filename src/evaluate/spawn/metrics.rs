@@ -28,6 +28,9 @@ pub fn read(folder: &Path, counter: u32, succeeded: bool) -> Result<Run> {
     let (summary, series) = (read_table(&summary, succeeded)?, read_table(&series, succeeded)?);
     let actions = summary.count(0, "Actions")?;
     let severity = summary.number(0, "Severity")?;
+    if !(0.0..=f64::from(u32::MAX)).contains(&severity) {
+        return Err(summary.wrong(0, "Severity", format!("is {severity}, not a number from 0 up")));
+    }
 
     let row = |row| Ok((series.count(row, "ActionsExecuted")?, series.count(row, "UniqueStates")?));
     let seen_before = series.rows().map(row).collect::<Result<BTreeMap<u32, u32>>>()?;
